@@ -1,0 +1,44 @@
+package dev.bellows.model.graph;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked graph.
+ *
+ * @param vertices in topological order
+ * @param shuffle null for the installation's default
+ * @param kafka null for the installation's default
+ */
+public record Graph(
+        String name,
+        List<Vertex> vertices,
+        List<Edge> edges,
+        RunPolicy run,
+        @Nullable ShuffleChoice shuffle,
+        @Nullable KafkaChoice kafka) {
+
+    public Graph {
+        vertices = List.copyOf(vertices);
+        edges = List.copyOf(edges);
+    }
+
+    public Vertex vertex(String vertexName) {
+        return vertices.stream()
+                .filter(vertex -> vertex.name().equals(vertexName))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no vertex is named " + vertexName));
+    }
+
+    public List<Vertex> verticesIn(Mode mode) {
+        return vertices.stream().filter(vertex -> vertex.mode() == mode).toList();
+    }
+
+    public List<Edge> edgesInto(String vertexName) {
+        return edges.stream().filter(edge -> edge.to().equals(vertexName)).toList();
+    }
+
+    public List<Edge> edgesOutOf(String vertexName) {
+        return edges.stream().filter(edge -> edge.from().equals(vertexName)).toList();
+    }
+}

@@ -1,0 +1,14 @@
+package dev.bellows.model.graph;
+
+/** What a graph may hold. Anything larger is refused before it runs. */
+public final class Limits {
+    public static final int VERTICES = 200;
+    public static final int EDGES = 1_000;
+    public static final int STEPS_PER_VERTEX = 20_000;
+    public static final int TASKS_PER_VERTEX = 100_000;
+    public static final int KEY_GROUPS = 4_096;
+    public static final int RECORD_BYTES = 16 << 20;
+    public static final int NESTING_DEPTH = 100;
+
+    private Limits() {}
+}

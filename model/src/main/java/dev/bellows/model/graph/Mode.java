@@ -1,0 +1,6 @@
+package dev.bellows.model.graph;
+
+public enum Mode {
+    BATCH,
+    STREAM
+}

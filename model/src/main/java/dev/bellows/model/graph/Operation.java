@@ -1,0 +1,158 @@
+package dev.bellows.model.graph;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a step does. Maps iterate in the order of their keys. The type names are part of the stored plan. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "op")
+@JsonSubTypes({
+    @Type(value = Operation.ReadFiles.class, name = "readFiles"),
+    @Type(value = Operation.ReadTopic.class, name = "readTopic"),
+    @Type(value = Operation.Generate.class, name = "generate"),
+    @Type(value = Operation.Filter.class, name = "filter"),
+    @Type(value = Operation.SetFields.class, name = "set"),
+    @Type(value = Operation.Select.class, name = "select"),
+    @Type(value = Operation.Explode.class, name = "explode"),
+    @Type(value = Operation.Aggregate.class, name = "aggregate"),
+    @Type(value = Operation.Join.class, name = "join"),
+    @Type(value = Operation.Exec.class, name = "exec"),
+    @Type(value = Operation.UserClass.class, name = "java"),
+    @Type(value = Operation.Sql.class, name = "sql"),
+    @Type(value = Operation.WriteFiles.class, name = "writeFiles"),
+    @Type(value = Operation.WriteTopic.class, name = "writeTopic"),
+    @Type(value = Operation.Print.class, name = "print")
+})
+public sealed interface Operation {
+
+    /** Reads a file, folder or glob. A null format, delimiter or header is worked out for each file. */
+    record ReadFiles(
+            String path,
+            @Nullable Format format,
+            Map<String, ColumnType> columns,
+            @Nullable Character delimiter,
+            @Nullable Boolean header)
+            implements Operation {
+        public ReadFiles {
+            columns = Sorted.copyOf(columns);
+        }
+    }
+
+    record ReadTopic(String topic, Format format, Map<String, ColumnType> columns, Start start) implements Operation {
+        public ReadTopic {
+            columns = Sorted.copyOf(columns);
+        }
+
+        public enum Start {
+            EARLIEST,
+            LATEST
+        }
+    }
+
+    /** Exactly one of {@code count} and {@code rate} (records a second) is set. Both are the whole vertex's. */
+    record Generate(@Nullable Long count, @Nullable Double rate, Map<String, Expression> fields) implements Operation {
+        public Generate {
+            fields = Sorted.copyOf(fields);
+        }
+    }
+
+    record Filter(Expression condition) implements Operation {}
+
+    /** Every expression sees the record as it came in. */
+    record SetFields(Map<String, Expression> fields) implements Operation {
+        public SetFields {
+            fields = Sorted.copyOf(fields);
+        }
+    }
+
+    record Select(List<String> fields) implements Operation {
+        public Select {
+            fields = List.copyOf(fields);
+        }
+    }
+
+    record Explode(String field, Expression from) implements Operation {}
+
+    /** An empty key makes one group, which the checks allow only in a vertex with one task. */
+    record Aggregate(
+            List<String> key,
+            Map<String, Aggregation> fields,
+            @Nullable Window window) implements Operation {
+        public Aggregate {
+            key = List.copyOf(key);
+            fields = Sorted.copyOf(fields);
+        }
+    }
+
+    /**
+     * Matches the step's first input with its second. Empty keys match every pair, as Cartesian edges ask.
+     *
+     * @param within set when both inputs are streams
+     * @param rightPrefix empty unless the user set one
+     */
+    record Join(
+            List<String> leftKey,
+            List<String> rightKey,
+            Kind kind,
+            @Nullable Duration within,
+            String rightPrefix) implements Operation {
+        public Join {
+            leftKey = List.copyOf(leftKey);
+            rightKey = List.copyOf(rightKey);
+        }
+
+        public enum Kind {
+            INNER,
+            LEFT
+        }
+    }
+
+    /** Runs a program. {@code key} is its input's, or empty. */
+    record Exec(List<String> command, Format format, Protocol protocol, List<String> key) implements Operation {
+        public Exec {
+            command = List.copyOf(command);
+            key = List.copyOf(key);
+        }
+
+        public enum Protocol {
+            PIPE,
+            REPLY
+        }
+    }
+
+    /** The manifest's {@code java} step. {@code key} is its input's, or empty. */
+    record UserClass(String className, Map<String, String> config, List<String> key) implements Operation {
+        public UserClass {
+            config = Sorted.copyOf(config);
+            key = List.copyOf(key);
+        }
+    }
+
+    /** Each of the step's inputs is a table under its own name; its only input, or the step before it, is also {@code input}. */
+    record Sql(String query) implements Operation {}
+
+    record WriteFiles(String path, Format format, List<String> partitionBy, IfExists ifExists) implements Operation {
+        public WriteFiles {
+            partitionBy = List.copyOf(partitionBy);
+        }
+
+        public enum IfExists {
+            FAIL,
+            REPLACE,
+            APPEND
+        }
+    }
+
+    record WriteTopic(String topic, Format format, List<String> key) implements Operation {
+        public WriteTopic {
+            key = List.copyOf(key);
+        }
+    }
+
+    /** A write to {@code "-"}: standard output. */
+    record Print(Format format) implements Operation {}
+}

@@ -1,0 +1,32 @@
+package dev.bellows.model.graph;
+
+import java.util.List;
+
+/**
+ * One node of a vertex's chain. The last step feeds every outgoing edge.
+ *
+ * @param name unique in the vertex. An unnamed step is called after its kind: {@code filter}, then {@code filter-2}
+ * @param inputs empty for a root; a join has exactly two, the left one first
+ */
+public record Step(String name, List<Input> inputs, Operation operation) {
+
+    public Step {
+        inputs = List.copyOf(inputs);
+    }
+
+    /** An earlier step, or the edge from an upstream vertex. */
+    public record Input(Kind kind, String name) {
+        public static Input step(String name) {
+            return new Input(Kind.STEP, name);
+        }
+
+        public static Input vertex(String name) {
+            return new Input(Kind.VERTEX, name);
+        }
+
+        public enum Kind {
+            STEP,
+            VERTEX
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.bellows.model.graph;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stage of a graph.
+ *
+ * @param steps in topological order; empty for a plain container
+ * @param consumer set for a plain container or an existing workload that reads Kafka by itself
+ * @param parallelism batch: the planned tasks, null when they follow from the input. Stream: the first size
+ * @param maxParallelism stream: the key groups, null when the user named none
+ * @param slots null when only the graph's limit applies
+ */
+public record Vertex(
+        String name,
+        Mode mode,
+        List<Step> steps,
+        @Nullable PlainConsumer consumer,
+        @Nullable Integer parallelism,
+        @Nullable Integer maxParallelism,
+        @Nullable Integer slots,
+        InputConstraint inputConstraint,
+        Scaling scaling,
+        OnError onError) {
+
+    /** Partitions of a Hash or Rebalance edge into a batch vertex that names no parallelism. */
+    public static final int DEFAULT_PARTITIONS = 200;
+
+    /** Key groups of a stream vertex that names no maxParallelism and reads no topic of the user's. */
+    public static final int DEFAULT_KEY_GROUPS = 24;
+
+    public Vertex {
+        steps = List.copyOf(steps);
+    }
+
+    public boolean isPlainContainer() {
+        return steps.isEmpty();
+    }
+
+    /** The operations of one kind, in step order. */
+    public <T extends Operation> List<T> operations(Class<T> kind) {
+        return steps.stream()
+                .map(Step::operation)
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .toList();
+    }
+}

@@ -1,0 +1,16 @@
+package dev.bellows.model.graph;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Event-time windows, aligned to the epoch.
+ *
+ * @param slide equal to {@code size} for tumbling windows
+ * @param timeField null for the time that the record carries: its Kafka timestamp, or when it was generated
+ */
+public record Window(
+        Duration size,
+        Duration slide,
+        Duration grace,
+        @Nullable String timeField) {}

@@ -1,0 +1,43 @@
+package dev.bellows.model.plan;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.OnError;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import java.util.List;
+
+/**
+ * All that a worker knows of the graph. It leaves out slots and scaling, so that editing them rolls no pod.
+ *
+ * @param inputs the data edges into the vertex
+ * @param outputs the data edges out of it
+ */
+public record VertexPlan(
+        String vertex, Mode mode, List<Step> steps, OnError onError, List<Link> inputs, List<Link> outputs) {
+
+    public VertexPlan {
+        steps = List.copyOf(steps);
+        inputs = List.copyOf(inputs);
+        outputs = List.copyOf(outputs);
+    }
+
+    public static VertexPlan of(Graph graph, String vertexName) {
+        Vertex vertex = graph.vertex(vertexName);
+        return new VertexPlan(
+                vertexName,
+                vertex.mode(),
+                vertex.steps(),
+                vertex.onError(),
+                links(graph, graph.edgesInto(vertexName)),
+                links(graph, graph.edgesOutOf(vertexName)));
+    }
+
+    private static List<Link> links(Graph graph, List<Edge> edges) {
+        return edges.stream()
+                .filter(Edge::carriesData)
+                .map(edge -> Link.of(graph, edge))
+                .toList();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.bellows.model.task;
+
+/** The indexes from {@code start} up to, but not including, {@code end}. */
+public record IndexRange(int start, int end) {
+
+    public IndexRange {
+        if (start < 0 || end < start) {
+            throw new IllegalArgumentException("not a range: " + start + " to " + end);
+        }
+    }
+
+    public static IndexRange first(int count) {
+        return new IndexRange(0, count);
+    }
+
+    public static IndexRange only(int index) {
+        return new IndexRange(index, index + 1);
+    }
+
+    public int size() {
+        return end - start;
+    }
+
+    public boolean contains(int index) {
+        return index >= start && index < end;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.bellows.model.task;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One attempt of one task.
+ *
+ * @param count the vertex's number of run tasks; 0 while it is unknown, as it is for a listing
+ * @param epoch the start of the pipelined region that this attempt belongs to; 0 outside a region
+ * @param pipelinedTo for each consumer vertex that this attempt feeds pod to pod, its number of tasks
+ */
+public record TaskAssignment(
+        Role role,
+        String vertex,
+        int index,
+        int count,
+        int attempt,
+        int epoch,
+        List<InputSlice> inputs,
+        Map<String, Integer> pipelinedTo) {
+
+    public TaskAssignment {
+        inputs = List.copyOf(inputs);
+        pipelinedTo = Map.copyOf(pipelinedTo);
+    }
+}

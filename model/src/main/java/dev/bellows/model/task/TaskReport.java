@@ -1,0 +1,47 @@
+package dev.bellows.model.task;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an attempt ended. Sizes are uncompressed bytes.
+ *
+ * @param inputBytes for a listing, the size of all the files found
+ * @param dropped bad records that were skipped
+ * @param outputs by consumer vertex
+ */
+public record TaskReport(
+        long inputBytes,
+        long recordsIn,
+        long recordsOut,
+        long dropped,
+        Map<String, EdgeOutput> outputs,
+        @Nullable Failure failure) {
+
+    public TaskReport {
+        outputs = Map.copyOf(outputs);
+    }
+
+    public static TaskReport failed(Failure failure) {
+        return new TaskReport(0, 0, 0, 0, Map.of(), failure);
+    }
+
+    /**
+     * What a task wrote to one edge.
+     *
+     * @param partitionBytes one size a partition. They are rounded on the way to the controller; the totals are not
+     */
+    public record EdgeOutput(long bytes, long records, List<Long> partitionBytes) {
+        public EdgeOutput {
+            partitionBytes = List.copyOf(partitionBytes);
+        }
+    }
+
+    /**
+     * Why an attempt failed.
+     *
+     * @param permanent true when another attempt would meet the same fault, as with a bad record
+     */
+    public record Failure(@Nullable String step, String cause, boolean permanent) {}
+}
