@@ -1,5 +1,6 @@
 package dev.bellows.model.graph;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,23 +34,34 @@ public record Edge(
     }
 
     public enum Routing {
+        @JsonProperty("Hash")
         HASH,
+        @JsonProperty("Rebalance")
         REBALANCE,
+        @JsonProperty("Forward")
         FORWARD,
+        @JsonProperty("Broadcast")
         BROADCAST,
+        @JsonProperty("Cartesian")
         CARTESIAN,
+        @JsonProperty("Order")
         ORDER
     }
 
     public enum Exchange {
+        @JsonProperty("Blocking")
         BLOCKING,
+        @JsonProperty("Pipelined")
         PIPELINED
     }
 
     /** Which of the producer's records the edge takes. */
     public enum Output {
+        @JsonProperty("Main")
         MAIN,
+        @JsonProperty("Errors")
         ERRORS,
+        @JsonProperty("Late")
         LATE
     }
 }

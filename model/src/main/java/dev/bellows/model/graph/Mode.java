@@ -1,6 +1,10 @@
 package dev.bellows.model.graph;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 public enum Mode {
+    @JsonProperty("Batch")
     BATCH,
+    @JsonProperty("Stream")
     STREAM
 }

@@ -1,7 +1,7 @@
 package dev.bellows.model.graph;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Duration;
 import java.util.List;
@@ -11,21 +11,21 @@ import org.jspecify.annotations.Nullable;
 /** What a step does. Maps iterate in the order of their keys. The type names are part of the stored plan. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "op")
 @JsonSubTypes({
-    @Type(value = Operation.ReadFiles.class, name = "readFiles"),
-    @Type(value = Operation.ReadTopic.class, name = "readTopic"),
-    @Type(value = Operation.Generate.class, name = "generate"),
-    @Type(value = Operation.Filter.class, name = "filter"),
-    @Type(value = Operation.SetFields.class, name = "set"),
-    @Type(value = Operation.Select.class, name = "select"),
-    @Type(value = Operation.Explode.class, name = "explode"),
-    @Type(value = Operation.Aggregate.class, name = "aggregate"),
-    @Type(value = Operation.Join.class, name = "join"),
-    @Type(value = Operation.Exec.class, name = "exec"),
-    @Type(value = Operation.UserClass.class, name = "java"),
-    @Type(value = Operation.Sql.class, name = "sql"),
-    @Type(value = Operation.WriteFiles.class, name = "writeFiles"),
-    @Type(value = Operation.WriteTopic.class, name = "writeTopic"),
-    @Type(value = Operation.Print.class, name = "print")
+    @JsonSubTypes.Type(value = Operation.ReadFiles.class, name = "readFiles"),
+    @JsonSubTypes.Type(value = Operation.ReadTopic.class, name = "readTopic"),
+    @JsonSubTypes.Type(value = Operation.Generate.class, name = "generate"),
+    @JsonSubTypes.Type(value = Operation.Filter.class, name = "filter"),
+    @JsonSubTypes.Type(value = Operation.SetFields.class, name = "set"),
+    @JsonSubTypes.Type(value = Operation.Select.class, name = "select"),
+    @JsonSubTypes.Type(value = Operation.Explode.class, name = "explode"),
+    @JsonSubTypes.Type(value = Operation.Aggregate.class, name = "aggregate"),
+    @JsonSubTypes.Type(value = Operation.Join.class, name = "join"),
+    @JsonSubTypes.Type(value = Operation.Exec.class, name = "exec"),
+    @JsonSubTypes.Type(value = Operation.UserClass.class, name = "java"),
+    @JsonSubTypes.Type(value = Operation.Sql.class, name = "sql"),
+    @JsonSubTypes.Type(value = Operation.WriteFiles.class, name = "writeFiles"),
+    @JsonSubTypes.Type(value = Operation.WriteTopic.class, name = "writeTopic"),
+    @JsonSubTypes.Type(value = Operation.Print.class, name = "print")
 })
 public sealed interface Operation {
 
@@ -48,7 +48,9 @@ public sealed interface Operation {
         }
 
         public enum Start {
+            @JsonProperty("Earliest")
             EARLIEST,
+            @JsonProperty("Latest")
             LATEST
         }
     }
@@ -106,7 +108,9 @@ public sealed interface Operation {
         }
 
         public enum Kind {
+            @JsonProperty("Inner")
             INNER,
+            @JsonProperty("Left")
             LEFT
         }
     }
@@ -119,7 +123,9 @@ public sealed interface Operation {
         }
 
         public enum Protocol {
+            @JsonProperty("Pipe")
             PIPE,
+            @JsonProperty("Reply")
             REPLY
         }
     }
@@ -141,8 +147,11 @@ public sealed interface Operation {
         }
 
         public enum IfExists {
+            @JsonProperty("Fail")
             FAIL,
+            @JsonProperty("Replace")
             REPLACE,
+            @JsonProperty("Append")
             APPEND
         }
     }

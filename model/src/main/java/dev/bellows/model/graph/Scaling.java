@@ -1,5 +1,6 @@
 package dev.bellows.model.graph;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +29,11 @@ public record Scaling(
 
     /** The manifest's {@code scaling.mode}. */
     public enum Control {
+        @JsonProperty("Auto")
         AUTO,
+        @JsonProperty("Advise")
         ADVISE,
+        @JsonProperty("Fixed")
         FIXED
     }
 }

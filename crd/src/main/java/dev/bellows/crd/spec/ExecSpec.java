@@ -1,0 +1,25 @@
+package dev.bellows.crd.spec;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record ExecSpec(
+        @JsonPropertyDescription("The program and its arguments. No shell is involved.") @Required
+        List<String> command,
+
+        @JsonPropertyDescription("How a record is written as a line, and read back. Default: JsonLines.") @Nullable
+        Format format,
+
+        @JsonPropertyDescription(
+                "Pipe is a Unix filter; Reply answers each line with a JSON array. Default: Pipe, in a stream Reply.")
+        Operation.Exec.@Nullable Protocol protocol) {
+    public ExecSpec {
+        command = Absent.orEmpty(command);
+    }
+}

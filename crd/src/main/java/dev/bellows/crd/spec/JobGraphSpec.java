@@ -1,0 +1,85 @@
+package dev.bellows.crd.spec;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.bellows.model.graph.InputConstraint;
+import dev.bellows.model.graph.Limits;
+import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@ValidationRule(value = "self.?stateId == oldSelf.?stateId", message = "stateId cannot change")
+public record JobGraphSpec(
+        @JsonPropertyDescription("The stages of the graph.") @Required @Size(min = 1, max = Limits.VERTICES)
+        List<VertexSpec> vertices,
+
+        @JsonPropertyDescription("How records move between the stages.") @Size(max = Limits.EDGES)
+        List<EdgeSpec> edges,
+
+        @JsonPropertyDescription("The most batch pods at once. Default: 16.")
+        @Min(1)
+        @Max(Limits.TASKS_PER_VERTEX)
+        @Nullable
+        Integer slots,
+
+        @JsonPropertyDescription(
+                "A batch vertex may start once Any input has output, or once All have finished. Default: Any.")
+        @Nullable
+        InputConstraint inputConstraint,
+
+        @JsonPropertyDescription("Where blocking edges are kept. Default: the installation's service.") @Nullable
+        ShuffleSpec shuffle,
+
+        @JsonPropertyDescription("The brokers that carry streams. Default: the installation's.") @Nullable
+        KafkaSpec kafka,
+
+        @JsonPropertyDescription("How vertices are sized. A vertex overrides it field by field.") @Nullable
+        ScalingSpec scaling,
+
+        @JsonPropertyDescription("A pod template, merged over every generated pod. Its container is named main.")
+        @PreserveUnknownFields
+        Map<String, JsonNode> podTemplate,
+
+        @JsonPropertyDescription("Further attempts for a task that fails. Default: 3.") @Min(0) @Max(1000) @Nullable
+        Integer retries,
+
+        @JsonPropertyDescription("Stops every pod and keeps committed work and stream state.") @Nullable
+        Boolean suspend,
+
+        @JsonPropertyDescription("Fails the graph once it has run for this long.")
+        @Min(1)
+        @Max(Integer.MAX_VALUE)
+        @Nullable
+        Integer activeDeadlineSeconds,
+
+        @JsonPropertyDescription("Deletes the graph this long after it has finished.")
+        @Min(0)
+        @Max(Integer.MAX_VALUE)
+        @Nullable
+        Integer ttlSecondsAfterFinished,
+
+        @JsonPropertyDescription("Change it to resume a failed graph, or to run a finished one again.")
+        @Size(max = 253)
+        @Nullable
+        String runId,
+
+        @JsonPropertyDescription("Names the topics and groups, so that stream state outlives this resource.")
+        @Pattern(Names.LABEL)
+        @Size(max = 63)
+        @Nullable
+        String stateId) {
+    public JobGraphSpec {
+        vertices = Absent.orEmpty(vertices);
+        edges = Absent.orEmpty(edges);
+        podTemplate = Absent.orEmpty(podTemplate);
+    }
+}

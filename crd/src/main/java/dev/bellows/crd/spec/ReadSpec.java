@@ -1,0 +1,36 @@
+package dev.bellows.crd.spec;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record ReadSpec(
+        @JsonPropertyDescription("A file, folder or glob, local or s3://.") @Nullable
+        String path,
+
+        @JsonPropertyDescription("A Kafka topic, in place of a path.") @Nullable
+        String topic,
+
+        @JsonPropertyDescription("Default: by each file's extension, or JsonLines for a topic.") @Nullable
+        Format format,
+
+        @JsonPropertyDescription("Types of fields. Other CSV columns are strings.")
+        Map<String, ColumnType> columns,
+
+        @JsonPropertyDescription("The character between CSV fields. Default: found from the file.") @Nullable
+        String delimiter,
+
+        @JsonPropertyDescription("Whether a CSV file names its columns in its first row. Default: true.") @Nullable
+        Boolean header,
+
+        @JsonPropertyDescription("Where a topic is first read from. Default: Earliest.")
+        Operation.ReadTopic.@Nullable Start start) {
+    public ReadSpec {
+        columns = Absent.orEmpty(columns);
+    }
+}

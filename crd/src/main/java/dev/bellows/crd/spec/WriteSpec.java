@@ -1,0 +1,33 @@
+package dev.bellows.crd.spec;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record WriteSpec(
+        @JsonPropertyDescription("A folder, local or s3://, or - for standard output.") @Nullable
+        String path,
+
+        @JsonPropertyDescription("A Kafka topic, in place of a path.") @Nullable
+        String topic,
+
+        @JsonPropertyDescription("Default: by the path's extension, else JsonLines.") @Nullable
+        Format format,
+
+        @JsonPropertyDescription("Fields whose values name subfolders.")
+        List<String> partitionBy,
+
+        @JsonPropertyDescription("What to do when the folder already holds files. Default: Fail.")
+        Operation.WriteFiles.@Nullable IfExists ifExists,
+
+        @JsonPropertyDescription("The fields that make a topic record's key.")
+        List<String> key) {
+    public WriteSpec {
+        partitionBy = Absent.orEmpty(partitionBy);
+        key = Absent.orEmpty(key);
+    }
+}
