@@ -1,0 +1,23 @@
+package dev.bellows.broker;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+
+/** The chart's opt-in broker: one node, no replication and no authentication. */
+public final class DevelopmentBroker {
+    private DevelopmentBroker() {}
+
+    public static void main(String[] args) {
+        if (args.length != 3) {
+            System.err.println("usage: DevelopmentBroker DATA_FOLDER LISTEN_HOST:PORT ADVERTISED_HOST:PORT");
+            System.exit(2);
+        }
+        var settings = new HashMap<>(SingleNode.listeners(args[1], args[2], "127.0.0.1:9093"));
+        // Someone who tries Bellows out can produce to a new topic, and it has partitions enough to scale over.
+        settings.put("auto.create.topics.enable", "true");
+        settings.put("num.partitions", "12");
+        SingleNode node = SingleNode.start(Path.of(args[0]), settings);
+        Runtime.getRuntime().addShutdownHook(new Thread(node::close, "kafka-shutdown"));
+        node.awaitShutdown();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.bellows.broker;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
+
+/** A real Kafka broker in this JVM, on a free loopback port. Its data goes when it is closed. */
+public final class EmbeddedKafka implements AutoCloseable {
+    private final Path folder;
+    private final String address;
+    private final Map<String, String> settings;
+    private SingleNode node;
+
+    private EmbeddedKafka(Path folder, String address, Map<String, String> settings) {
+        this.folder = folder;
+        this.address = address;
+        this.settings = settings;
+        this.node = SingleNode.start(folder, settings);
+    }
+
+    /** Takes a few seconds, so tests share one. It creates no topic by itself. */
+    public static EmbeddedKafka start() {
+        return start(Map.of());
+    }
+
+    /** @param overrides broker settings. Clients connect to the listener named {@code CLIENT} */
+    public static EmbeddedKafka start(Map<String, String> overrides) {
+        try {
+            String client;
+            String controller;
+            try (ServerSocket first = freePort();
+                    ServerSocket second = freePort()) {
+                client = "127.0.0.1:" + first.getLocalPort();
+                controller = "127.0.0.1:" + second.getLocalPort();
+            }
+            var settings = new HashMap<>(SingleNode.listeners(client, client, controller));
+            settings.putAll(overrides);
+            return new EmbeddedKafka(Files.createTempDirectory("bellows-kafka-"), client, settings);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot start the embedded Kafka broker", e);
+        }
+    }
+
+    public String bootstrapServers() {
+        return address;
+    }
+
+    /** Stops the broker, runs {@code duringOutage}, and starts it again on the same port with the same data. */
+    public synchronized void restart(Runnable duringOutage) {
+        node.close();
+        try {
+            duringOutage.run();
+        } finally {
+            node = SingleNode.start(folder, settings);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        node.close();
+        try {
+            Utils.delete(folder.toFile());
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot delete the embedded broker's data in " + folder, e);
+        }
+    }
+
+    private static ServerSocket freePort() throws IOException {
+        return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    }
+}

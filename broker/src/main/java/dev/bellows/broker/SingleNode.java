@@ -1,0 +1,95 @@
+package dev.bellows.broker;
+
+import static java.util.Map.entry;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+
+/** One Kafka server that is both broker and controller, set up to start fast and stay small. */
+final class SingleNode implements AutoCloseable {
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            entry("process.roles", "broker,controller"),
+            entry("node.id", "1"),
+            entry("controller.listener.names", "CONTROLLER"),
+            entry("inter.broker.listener.name", "CLIENT"),
+            entry("listener.security.protocol.map", "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT"),
+            entry("auto.create.topics.enable", "false"),
+            entry("group.initial.rebalance.delay.ms", "0"),
+            entry("group.min.session.timeout.ms", "1000"),
+            entry("offsets.topic.replication.factor", "1"),
+            entry("offsets.topic.num.partitions", "1"),
+            entry("transaction.state.log.replication.factor", "1"),
+            entry("transaction.state.log.min.isr", "1"),
+            entry("transaction.state.log.num.partitions", "1"),
+            entry("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000"),
+            entry("log.cleaner.dedupe.buffer.size", "8388608"),
+            entry("log.index.size.max.bytes", "1048576"),
+            entry("num.network.threads", "2"),
+            entry("num.io.threads", "2"),
+            // There is no other broker to hand partitions to.
+            entry("controlled.shutdown.enable", "false"));
+
+    private final KafkaRaftServer server;
+
+    private SingleNode(KafkaRaftServer server) {
+        this.server = server;
+    }
+
+    /** Each address is {@code host:port}. */
+    static Map<String, String> listeners(String bound, String advertised, String controller) {
+        return Map.of(
+                "listeners", "CLIENT://" + bound + ",CONTROLLER://" + controller,
+                "advertised.listeners", "CLIENT://" + advertised,
+                "controller.quorum.voters", "1@" + controller);
+    }
+
+    /** Returns once the broker takes requests. A folder from an earlier start keeps its topics. */
+    static SingleNode start(Path folder, Map<String, String> settings) {
+        if (!Files.exists(folder.resolve("meta.properties"))) {
+            format(folder.toString());
+        }
+        var properties = new Properties();
+        properties.putAll(DEFAULTS);
+        properties.putAll(settings);
+        properties.put("log.dirs", folder.toString());
+        var server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
+        server.startup();
+        return new SingleNode(server);
+    }
+
+    void awaitShutdown() {
+        server.awaitShutdown();
+    }
+
+    @Override
+    public void close() {
+        server.shutdown();
+        server.awaitShutdown();
+    }
+
+    private static void format(String folder) {
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))
+                    .setNodeId(1)
+                    .setClusterId(Uuid.randomUuid().toString())
+                    .setDirectories(List.of(folder))
+                    .setMetadataLogDirectory(folder)
+                    .setControllerListenerName("CONTROLLER")
+                    .run();
+        } catch (Exception e) {
+            throw new IllegalStateException("cannot prepare " + folder + " for Kafka", e);
+        }
+    }
+}

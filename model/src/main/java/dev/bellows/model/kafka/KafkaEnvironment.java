@@ -1,0 +1,63 @@
+package dev.bellows.model.kafka;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a worker is told about Kafka. It holds no secret, so it travels in environment variables.
+ *
+ * @param replicationFactor of the graph's own topics; {@link #BROKER_DEFAULT} leaves it to the brokers
+ * @param secretFolder where the graph's Kafka Secret is mounted, or null if it has none
+ */
+public record KafkaEnvironment(
+        String bootstrapServers,
+        KafkaNames names,
+        int replicationFactor,
+        @Nullable String secretFolder) {
+    public static final int BROKER_DEFAULT = -1;
+
+    private static final String SERVERS = "BELLOWS_KAFKA_BOOTSTRAP_SERVERS";
+    private static final String PREFIX = "BELLOWS_KAFKA_PREFIX";
+    private static final String REPLICATION = "BELLOWS_KAFKA_REPLICATION_FACTOR";
+    private static final String SECRET_FOLDER = "BELLOWS_KAFKA_SECRET_FOLDER";
+
+    public static KafkaEnvironment plaintext(String bootstrapServers, KafkaNames names) {
+        return new KafkaEnvironment(bootstrapServers, names, BROKER_DEFAULT, null);
+    }
+
+    /** Empty in a pod that has no use for Kafka. */
+    public static Optional<KafkaEnvironment> fromVariables(Map<String, String> variables) {
+        String servers = variables.get(SERVERS);
+        String prefix = variables.get(PREFIX);
+        if (servers == null || prefix == null) {
+            return Optional.empty();
+        }
+        String replication = variables.get(REPLICATION);
+        return Optional.of(new KafkaEnvironment(
+                servers,
+                new KafkaNames(prefix),
+                replication == null ? BROKER_DEFAULT : Integer.parseInt(replication),
+                variables.get(SECRET_FOLDER)));
+    }
+
+    public Map<String, String> toVariables() {
+        var variables = new TreeMap<>(Map.of(SERVERS, bootstrapServers, PREFIX, names.prefix()));
+        if (replicationFactor != BROKER_DEFAULT) {
+            variables.put(REPLICATION, Integer.toString(replicationFactor));
+        }
+        if (secretFolder != null) {
+            variables.put(SECRET_FOLDER, secretFolder);
+        }
+        return variables;
+    }
+
+    /** Reads the mounted Secret, if there is one. */
+    public KafkaConnection connection() {
+        return new KafkaConnection(
+                bootstrapServers,
+                secretFolder == null ? KafkaCredentials.NONE : KafkaCredentials.read(Path.of(secretFolder)));
+    }
+}
