@@ -36,7 +36,7 @@ public final class KafkaCredentials {
         this.settings = Map.copyOf(settings);
     }
 
-    /** @throws IllegalArgumentException naming the key that is missing, unknown or wrong */
+    /** Refuses a bad Secret with an IllegalArgumentException that names the missing, unknown or wrong key. */
     public static KafkaCredentials of(Map<String, String> secret) {
         var unknown = new TreeSet<>(secret.keySet());
         unknown.removeAll(KEYS);
