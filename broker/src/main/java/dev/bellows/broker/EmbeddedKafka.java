@@ -29,7 +29,7 @@ public final class EmbeddedKafka implements AutoCloseable {
         return start(Map.of());
     }
 
-    /** @param overrides broker settings. Clients connect to the listener named {@code CLIENT} */
+    /** Starts with further broker settings. Clients connect to the listener named {@code CLIENT}. */
     public static EmbeddedKafka start(Map<String, String> overrides) {
         try {
             String client;
