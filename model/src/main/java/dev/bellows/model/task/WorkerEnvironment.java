@@ -1,0 +1,128 @@
+package dev.bellows.model.task;
+
+import dev.bellows.model.VersionedJson;
+import dev.bellows.model.graph.ShuffleChoice;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a worker learns from its environment variables.
+ *
+ * @param graph the graph's name, for messages
+ * @param run names one run of one graph in paths and transactions: letters, digits and dashes, starting with its UID
+ * @param assignment null in a stream pod
+ * @param shuffle null in a stream pod
+ * @param kafka the variables whose names start with {@link #KAFKA_PREFIX}. They may hold secrets
+ */
+public record WorkerEnvironment(
+        String graph,
+        String run,
+        @Nullable TaskAssignment assignment,
+        @Nullable ShuffleChoice shuffle,
+        Map<String, String> kafka,
+        Pod pod) {
+    public static final String POD_UID = "BELLOWS_POD_UID";
+    public static final String POD_ADDRESS = "BELLOWS_POD_ADDRESS";
+    public static final String KAFKA_PREFIX = "BELLOWS_KAFKA_";
+
+    private static final String GRAPH = "BELLOWS_GRAPH";
+    private static final String RUN = "BELLOWS_RUN";
+    private static final String ASSIGNMENT = "BELLOWS_ASSIGNMENT";
+    private static final String SHUFFLE = "BELLOWS_SHUFFLE";
+    private static final String PLAN_FILE = "BELLOWS_PLAN_FILE";
+    private static final String PLUGIN_FOLDER = "BELLOWS_PLUGIN_FOLDER";
+    private static final String TERMINATION_LOG = "BELLOWS_TERMINATION_LOG";
+    private static final VersionedJson<TaskAssignment> ASSIGNMENT_JSON = new VersionedJson<>(TaskAssignment.class, 1);
+    private static final VersionedJson<ShuffleChoice> SHUFFLE_JSON = new VersionedJson<>(ShuffleChoice.class, 1);
+
+    public WorkerEnvironment {
+        kafka = Map.copyOf(kafka);
+    }
+
+    /**
+     * Who the worker is, and where its files are.
+     *
+     * @param uid differs between any two pods, even of one attempt
+     * @param address where other pods reach this one
+     */
+    public record Pod(
+            String uid,
+            String address,
+            Path planFile,
+            @Nullable Path pluginFolder,
+            Path terminationLog) {
+        public static final Path DEFAULT_PLAN_FILE = Path.of("/etc/bellows/plan/plan.json.gz");
+        public static final Path DEFAULT_TERMINATION_LOG = Path.of("/dev/termination-log");
+
+        /** A pod that has yet to be created, and so has neither a UID nor an address. */
+        public static Pod planned(Path planFile, @Nullable Path pluginFolder) {
+            return new Pod("", "", planFile, pluginFolder, DEFAULT_TERMINATION_LOG);
+        }
+
+        /** A thread that stands in for a pod. It is handed its plan and returns its report, so it opens neither file. */
+        public static Pod local(String uid, @Nullable Path pluginFolder) {
+            return new Pod(uid, "127.0.0.1", DEFAULT_PLAN_FILE, pluginFolder, DEFAULT_TERMINATION_LOG);
+        }
+    }
+
+    /** Leaves out {@link #POD_UID} and {@link #POD_ADDRESS}, which only the downward API can supply. */
+    public Map<String, String> toVariables() {
+        Map<String, String> variables = new TreeMap<>(kafka);
+        variables.put(GRAPH, graph);
+        variables.put(RUN, run);
+        variables.put(PLAN_FILE, pod.planFile().toString());
+        variables.put(TERMINATION_LOG, pod.terminationLog().toString());
+        if (assignment != null) {
+            variables.put(ASSIGNMENT, ASSIGNMENT_JSON.write(assignment));
+        }
+        if (shuffle != null) {
+            variables.put(SHUFFLE, SHUFFLE_JSON.write(shuffle));
+        }
+        if (pod.pluginFolder() != null) {
+            variables.put(PLUGIN_FOLDER, pod.pluginFolder().toString());
+        }
+        return variables;
+    }
+
+    public static WorkerEnvironment fromVariables(Map<String, String> variables) {
+        Map<String, String> kafka = new TreeMap<>(variables);
+        kafka.keySet().removeIf(name -> !name.startsWith(KAFKA_PREFIX));
+        String assignment = variables.get(ASSIGNMENT);
+        String shuffle = variables.get(SHUFFLE);
+        String pluginFolder = variables.get(PLUGIN_FOLDER);
+        return new WorkerEnvironment(
+                required(variables, GRAPH),
+                required(variables, RUN),
+                assignment == null ? null : ASSIGNMENT_JSON.read(assignment),
+                shuffle == null ? null : SHUFFLE_JSON.read(shuffle),
+                kafka,
+                new Pod(
+                        required(variables, POD_UID),
+                        required(variables, POD_ADDRESS),
+                        Path.of(required(variables, PLAN_FILE)),
+                        pluginFolder == null ? null : Path.of(pluginFolder),
+                        terminationLog(variables)));
+    }
+
+    /** Stands apart so that a worker can report even an environment that it cannot read. */
+    public static Path terminationLog(Map<String, String> variables) {
+        String path = variables.get(TERMINATION_LOG);
+        return path == null ? Pod.DEFAULT_TERMINATION_LOG : Path.of(path);
+    }
+
+    private static String required(Map<String, String> variables, String name) {
+        String value = variables.get(name);
+        if (value == null || value.isEmpty()) {
+            throw new IllegalArgumentException("the environment variable " + name + " is not set");
+        }
+        return value;
+    }
+
+    /** Omits the Kafka settings and the shuffle options, which may hold secrets. */
+    @Override
+    public String toString() {
+        return "WorkerEnvironment[graph=%s, run=%s, assignment=%s, pod=%s]".formatted(graph, run, assignment, pod);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.bellows.model.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.bellows.model.graph.ShuffleChoice;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class WorkerEnvironmentTest {
+    private static final WorkerEnvironment BATCH = new WorkerEnvironment(
+            "words",
+            "uid-0",
+            new TaskAssignment(
+                    Role.RUN,
+                    "count",
+                    1,
+                    4,
+                    2,
+                    0,
+                    List.of(new InputSlice("split", IndexRange.first(3), new IndexRange(5, 9), false)),
+                    Map.of("next", 2)),
+            new ShuffleChoice("volume", Map.of("path", "/shuffle")),
+            Map.of("BELLOWS_KAFKA_PASSWORD", "hunter2"),
+            new WorkerEnvironment.Pod("pod-1", "10.0.0.7", Path.of("/plan"), Path.of("/plugins"), Path.of("/log")));
+
+    @Test
+    void survivesTheTripThroughVariables() {
+        Map<String, String> variables = new HashMap<>(BATCH.toVariables());
+        variables.put(WorkerEnvironment.POD_UID, "pod-1");
+        variables.put(WorkerEnvironment.POD_ADDRESS, "10.0.0.7");
+        variables.put("HOME", "/home/worker");
+
+        assertThat(WorkerEnvironment.fromVariables(variables)).isEqualTo(BATCH);
+    }
+
+    @Test
+    void namesAMissingVariable() {
+        assertThatThrownBy(() -> WorkerEnvironment.fromVariables(BATCH.toVariables()))
+                .hasMessageContaining(WorkerEnvironment.POD_UID);
+    }
+
+    @Test
+    void printsNoSecret() {
+        assertThat(BATCH.toString()).contains("words").doesNotContain("hunter2");
+    }
+}
