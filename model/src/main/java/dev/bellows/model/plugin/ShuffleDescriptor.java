@@ -1,0 +1,113 @@
+package dev.bellows.model.plugin;
+
+import dev.bellows.model.VersionedJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a shuffle service needs of its pods, as data. A plugin carries it as JSON, where any list may be left out. */
+public record ShuffleDescriptor(
+        String name, List<Option> options, List<Port> ports, List<Mount> mounts, List<SecretVariable> secretEnv) {
+    private static final Pattern LABEL = Pattern.compile("[a-z]([a-z0-9-]{0,38}[a-z0-9])?");
+    private static final Pattern PORT_NAME = Pattern.compile("(?!.*--)[a-z]([a-z0-9-]{0,13}[a-z0-9])?");
+    private static final Pattern WORD = Pattern.compile("[A-Za-z_][\\w.-]*");
+    private static final Pattern ABSOLUTE_PATH = Pattern.compile("/[^:]+");
+
+    public ShuffleDescriptor {
+        check("name", name, LABEL);
+        options = orEmpty(options);
+        ports = orEmpty(ports);
+        mounts = orEmpty(mounts);
+        secretEnv = orEmpty(secretEnv);
+    }
+
+    static ShuffleDescriptor parse(String json) {
+        return new VersionedJson<>(ShuffleDescriptor.class, 1).read(json);
+    }
+
+    /**
+     * Checks a graph's options and fills in the defaults.
+     *
+     * @throws PluginException naming every option that is unknown or missing
+     */
+    public Map<String, String> resolve(Map<String, String> given) {
+        List<String> known = options.stream().map(Option::name).toList();
+        List<String> problems = new ArrayList<>();
+        Map<String, String> resolved = new TreeMap<>(given);
+        for (String option : resolved.keySet()) {
+            if (!known.contains(option)) {
+                problems.add("has no option '" + option + "' (it takes " + known + ")");
+            }
+        }
+        for (Option option : options) {
+            if (option.defaultValue() != null) {
+                resolved.putIfAbsent(option.name(), option.defaultValue());
+            }
+            if (option.required() && resolved.getOrDefault(option.name(), "").isBlank()) {
+                problems.add("needs the option '" + option.name() + "'");
+            }
+        }
+        if (!problems.isEmpty()) {
+            throw new PluginException("the shuffle service '" + name + "' " + String.join(", and ", problems));
+        }
+        return resolved;
+    }
+
+    public record Option(
+            String name, boolean required, @Nullable String defaultValue) {
+        public Option {
+            check("option name", name, WORD);
+        }
+    }
+
+    /** A TCP port on which the service listens in every batch pod. */
+    public record Port(String name, int number) {
+        public Port {
+            check("port name", name, PORT_NAME);
+            if (number < 1 || number > 65_535) {
+                throw new PluginException(number + " is not a port number");
+            }
+        }
+    }
+
+    /**
+     * A persistent volume that all of a graph's batch pods mount.
+     *
+     * @param claimOption the option that names an existing claim. When a graph leaves it out, the operator claims a
+     *     volume for the graph, by the options {@code storageClass}, {@code size} and {@code accessMode}
+     */
+    public record Mount(String name, String path, String claimOption) {
+        public Mount {
+            check("mount name", name, LABEL);
+            check("mount path", path, ABSOLUTE_PATH);
+            check("claimOption", claimOption, WORD);
+        }
+    }
+
+    /**
+     * A variable taken from a Secret in the graph's namespace.
+     *
+     * @param secretOption the option that names the Secret. When a graph leaves it out, the variable is not set
+     * @param optional whether the Secret may lack the key
+     */
+    public record SecretVariable(String name, String secretOption, String key, boolean optional) {
+        public SecretVariable {
+            check("variable name", name, WORD);
+            check("secretOption", secretOption, WORD);
+            check("Secret key", key, WORD);
+        }
+    }
+
+    private static void check(String what, @Nullable String value, Pattern form) {
+        if (value == null || !form.matcher(value).matches()) {
+            throw new PluginException("the " + what + " '" + value + "' does not match " + form);
+        }
+    }
+
+    private static <T> List<T> orEmpty(@Nullable List<T> list) {
+        return list == null ? List.of() : List.copyOf(list);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.bellows.api.shuffle;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory in which a worker's shuffle services hold data. It never blocks: a service that gets no page goes to disk
+ * or waits for its own reader, so one that holds every page cannot stop another. Safe for use by many threads.
+ */
+public final class BufferPool {
+    public static final int PAGE_BYTES = 128 << 10;
+
+    private final long capacityBytes;
+    private final Deque<byte[]> free = new ArrayDeque<>();
+    private long usedBytes;
+    private long peakBytes;
+
+    /** Pages are allocated on first use. */
+    public BufferPool(long capacityBytes) {
+        if (capacityBytes < 0) {
+            throw new IllegalArgumentException("a buffer pool cannot hold " + capacityBytes + " bytes");
+        }
+        this.capacityBytes = capacityBytes;
+    }
+
+    /** Lends a page of {@link #PAGE_BYTES} with any content, or returns null when all are out. */
+    public synchronized byte @Nullable [] tryAcquire() {
+        if (usedBytes + PAGE_BYTES > capacityBytes) {
+            return null;
+        }
+        byte[] page = free.isEmpty() ? new byte[PAGE_BYTES] : free.pop();
+        usedBytes += PAGE_BYTES;
+        peakBytes = Math.max(peakBytes, usedBytes);
+        return page;
+    }
+
+    public synchronized void release(byte[] page) {
+        if (page.length != PAGE_BYTES || usedBytes == 0) {
+            throw new IllegalArgumentException("the page is not on loan from this pool");
+        }
+        usedBytes -= PAGE_BYTES;
+        free.push(page);
+    }
+
+    public long capacityBytes() {
+        return capacityBytes;
+    }
+
+    public synchronized long usedBytes() {
+        return usedBytes;
+    }
+
+    /** The most that was ever on loan at once. */
+    public synchronized long peakBytes() {
+        return peakBytes;
+    }
+}

@@ -1,0 +1,90 @@
+package dev.bellows.api.shuffle;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the blocks of a range of partitions, and checks each. It holds no buffer. */
+final class IndexedFileReader implements BlockReader {
+    private final String name;
+    private final InputStream data;
+    private long remaining;
+
+    private IndexedFileReader(String name, InputStream data, long length) {
+        this.name = name;
+        this.data = data;
+        this.remaining = length;
+    }
+
+    static BlockReader open(FileBackedStore store, String name, int start, int end) throws IOException {
+        if (start < 0 || end < start) {
+            throw new IllegalArgumentException("not a range of partitions: " + start + " to " + end);
+        }
+        int indexBytes = IndexedFile.bytesThroughOffsetOf(end);
+        ByteBuffer index;
+        try (InputStream in = store.openRange(name, 0, indexBytes)) {
+            index = ByteBuffer.wrap(in.readNBytes(indexBytes));
+        }
+        checkHeader(name, index, end);
+        if (index.limit() < indexBytes) {
+            throw damaged(name, "its index is cut short");
+        }
+        long from = index.getLong(IndexedFile.bytesThroughOffsetOf(start) - Long.BYTES);
+        long length = index.getLong(indexBytes - Long.BYTES) - from;
+        if (from < indexBytes || length < 0) {
+            throw damaged(name, "its index is out of order");
+        }
+        InputStream data = length == 0 ? InputStream.nullInputStream() : store.openRange(name, from, length);
+        return new IndexedFileReader(name, data, length);
+    }
+
+    private static void checkHeader(String name, ByteBuffer header, int end) throws IOException {
+        if (header.limit() < IndexedFile.HEADER_BYTES || header.getInt() != IndexedFile.MAGIC) {
+            throw damaged(name, "it has no header");
+        }
+        int version = header.getInt();
+        if (version != IndexedFile.VERSION) {
+            throw new IOException("the shuffle file %s has format version %d, and this release reads up to %d"
+                    .formatted(name, version, IndexedFile.VERSION));
+        }
+        int partitions = header.getInt();
+        if (end > partitions) {
+            throw new IOException("the shuffle file %s has %d partitions, not %d".formatted(name, partitions, end));
+        }
+    }
+
+    @Override
+    public byte @Nullable [] next() throws IOException {
+        if (remaining == 0) {
+            return null;
+        }
+        ByteBuffer header = ByteBuffer.wrap(take(IndexedFile.BLOCK_HEADER_BYTES));
+        byte[] block = take(header.getInt());
+        if (header.getInt() != IndexedFile.checksum(block, 0, block.length)) {
+            throw damaged(name, "a block does not match its checksum");
+        }
+        return block;
+    }
+
+    private byte[] take(int length) throws IOException {
+        if (length < 0 || length > Math.min(remaining, BlockWriter.MAX_BLOCK_BYTES)) {
+            throw damaged(name, "a block overruns its partition");
+        }
+        byte[] bytes = new byte[length];
+        if (data.readNBytes(bytes, 0, length) < length) {
+            throw damaged(name, "it is cut short");
+        }
+        remaining -= length;
+        return bytes;
+    }
+
+    private static IOException damaged(String name, String how) {
+        return new IOException("the shuffle file " + name + " is damaged: " + how);
+    }
+
+    @Override
+    public void close() throws IOException {
+        data.close();
+    }
+}

@@ -1,0 +1,58 @@
+package dev.bellows.api.shuffle;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Where a service puts what the {@link BufferPool} has no room for. The file is made on first use; not thread-safe. */
+public final class ScratchFile implements Closeable {
+    private final Path folder;
+    private @Nullable RandomAccessFile file;
+    private long size;
+
+    public ScratchFile(Path folder) {
+        this.folder = folder;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    public void append(byte[] bytes, int offset, int length) throws IOException {
+        if (file == null) {
+            Path path = Files.createTempFile(folder, "shuffle-", ".tmp");
+            file = new RandomAccessFile(path.toFile(), "rw");
+            // Without a name, the space comes back however the process ends. Windows refuses, and deletes it later.
+            if (!path.toFile().delete()) {
+                path.toFile().deleteOnExit();
+            }
+        }
+        file.seek(size);
+        file.write(bytes, offset, length);
+        size += length;
+    }
+
+    public void read(long position, byte[] target, int offset, int length) throws IOException {
+        if (file == null || position + length > size) {
+            throw new EOFException("a read past the end of a scratch file");
+        }
+        file.seek(position);
+        file.readFully(target, offset, length);
+    }
+
+    /** Forgets the content, so that its space is used again. */
+    public void clear() {
+        size = 0;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (file != null) {
+            file.close();
+        }
+    }
+}

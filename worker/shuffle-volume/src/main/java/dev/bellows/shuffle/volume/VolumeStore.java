@@ -1,0 +1,158 @@
+package dev.bellows.shuffle.volume;
+
+import dev.bellows.api.shuffle.FileBackedStore;
+import dev.bellows.api.shuffle.ShuffleContext;
+import dev.bellows.api.shuffle.StoreNames;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Everything is written under a hidden name first. A rename shows a file; a hard link, which never replaces, a blob. */
+final class VolumeStore extends FileBackedStore {
+    private static final int COPY_BYTES = 64 << 10;
+
+    private final Path volume;
+    private final Path root;
+
+    VolumeStore(ShuffleContext context, Path volume) {
+        super(context);
+        this.volume = volume;
+        this.root = volume.resolve(context.run());
+    }
+
+    @Override
+    protected void putFile(String name, Content content) throws IOException {
+        Path target = resolve(name);
+        Path draft = draftBeside(target);
+        try (InputStream in = content.open(0, content.size())) {
+            writeDurably(in, draft);
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    @Override
+    protected InputStream openRange(String name, long offset, long length) throws IOException {
+        try {
+            return Channels.newInputStream(FileChannel.open(resolve(name)).position(offset));
+        } catch (NoSuchFileException e) {
+            throw new IOException("the shuffle file " + name + " is missing from " + root, e);
+        }
+    }
+
+    @Override
+    public boolean putIfAbsent(String name, byte[] content) throws IOException {
+        Path target = resolve(name);
+        Path draft = draftBeside(target);
+        try {
+            writeDurably(new ByteArrayInputStream(content), draft);
+            Files.createLink(target, draft);
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    @Override
+    public Optional<byte[]> get(String name) throws IOException {
+        try {
+            return Optional.of(Files.readAllBytes(resolve(name)));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<String> list(String folder) throws IOException {
+        List<String> names = new ArrayList<>();
+        collect(resolve(folder), names);
+        names.sort(null);
+        return names;
+    }
+
+    private void collect(Path folder, List<String> names) throws IOException {
+        for (Path child : children(folder)) {
+            if (child.getFileName().toString().startsWith(".")) {
+                continue;
+            }
+            if (Files.isDirectory(child)) {
+                collect(child, names);
+            } else {
+                names.add(root.relativize(child).toString().replace(File.separatorChar, '/'));
+            }
+        }
+    }
+
+    @Override
+    public void deleteRun() throws IOException {
+        deleteTree(root);
+        try {
+            for (Path above = root.getParent(); above != null && !above.equals(volume); above = above.getParent()) {
+                Files.deleteIfExists(above);
+            }
+        } catch (DirectoryNotEmptyException e) {
+            // Another run of the same graph still has data there.
+        }
+    }
+
+    private static void deleteTree(Path path) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path child : children(path)) {
+                deleteTree(child);
+            }
+        }
+        Files.deleteIfExists(path);
+    }
+
+    private static List<Path> children(Path folder) throws IOException {
+        List<Path> children = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+            entries.forEach(children::add);
+            return children;
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+    }
+
+    private Path resolve(String name) {
+        return root.resolve(StoreNames.check(name));
+    }
+
+    private static Path draftBeside(Path target) throws IOException {
+        Path draft = target.resolveSibling(
+                "." + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+        Files.createDirectories(draft.getParent());
+        return draft;
+    }
+
+    /** A commit must not outlive, through a node's crash, the data that it names. */
+    private static void writeDurably(InputStream in, Path file) throws IOException {
+        try (var out = new FileOutputStream(file.toFile())) {
+            byte[] buffer = new byte[COPY_BYTES];
+            int count;
+            while ((count = in.readNBytes(buffer, 0, buffer.length)) > 0) {
+                out.write(buffer, 0, count);
+            }
+            out.getFD().sync();
+        }
+    }
+}
