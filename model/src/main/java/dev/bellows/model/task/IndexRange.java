@@ -17,6 +17,11 @@ public record IndexRange(int start, int end) {
         return new IndexRange(index, index + 1);
     }
 
+    /** Part {@code index} of {@code total} indexes, cut into {@code parts} ranges that differ by at most one. */
+    public static IndexRange share(int total, int parts, int index) {
+        return new IndexRange((int) ((long) total * index / parts), (int) ((long) total * (index + 1) / parts));
+    }
+
     public int size() {
         return end - start;
     }

@@ -1,4 +1,8 @@
 package dev.bellows.model.task;
 
-/** The part of the edge from vertex {@code from} that one task reads: these partitions of these producer tasks. */
-public record InputSlice(String from, IndexRange producers, IndexRange partitions, boolean pipelined) {}
+/**
+ * The part of the edge from vertex {@code from} that one task reads: these partitions of these producer tasks.
+ *
+ * @param epoch the producer's, under which its tasks commit
+ */
+public record InputSlice(String from, int epoch, IndexRange producers, IndexRange partitions, boolean pipelined) {}

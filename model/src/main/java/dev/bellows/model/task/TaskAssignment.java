@@ -7,7 +7,8 @@ import java.util.Map;
  * One attempt of one task.
  *
  * @param count the vertex's number of run tasks; 0 while it is unknown, as it is for a listing
- * @param epoch the start of the pipelined region that this attempt belongs to; 0 outside a region
+ * @param epoch names the vertex's listing, commits and data. It rises when the vertex starts over, so that nothing
+ *     from before counts. The vertices of a pipelined region share one
  * @param pipelinedTo for each consumer vertex that this attempt feeds pod to pod, its number of tasks
  */
 public record TaskAssignment(

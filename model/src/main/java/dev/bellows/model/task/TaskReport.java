@@ -42,6 +42,15 @@ public record TaskReport(
      * Why an attempt failed.
      *
      * @param permanent true when another attempt would meet the same fault, as with a bad record
+     * @param lostInput the upstream vertex whose committed data is missing or corrupt, and which must run again
      */
-    public record Failure(@Nullable String step, String cause, boolean permanent) {}
+    public record Failure(
+            @Nullable String step,
+            String cause,
+            boolean permanent,
+            @Nullable String lostInput) {
+        public Failure(@Nullable String step, String cause, boolean permanent) {
+            this(step, cause, permanent, null);
+        }
+    }
 }

@@ -1,0 +1,19 @@
+package dev.bellows.controller.plan;
+
+import dev.bellows.model.task.TaskAssignment;
+
+/** Something that a driver must do once the new status is stored. Each may be asked for more than once. */
+public sealed interface Action {
+    /**
+     * Creates the pod, unless it exists.
+     *
+     * @param memoryDoublings how often to double the pod's memory, within the user's cap
+     */
+    record StartPod(PodId id, TaskAssignment assignment, int memoryDoublings) implements Action {}
+
+    /** Stops and removes the pod, if it exists, and forgets a refusal of it. */
+    record DeletePod(PodId id) implements Action {}
+
+    /** Deletes the resource, whose time to live has passed. */
+    record DeleteGraph() implements Action {}
+}

@@ -1,0 +1,29 @@
+package dev.bellows.controller.plan;
+
+import dev.bellows.model.graph.Graph;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a driver sees of one graph.
+ *
+ * @param generation of the spec
+ * @param pods every batch pod of the graph, from any run, and the refusals that still stand
+ * @param deleting true once the resource is being deleted, or a local run is interrupted
+ * @param stored the {@link Plan#graph} that {@code status.run.definition} names. It keeps started vertices as they
+ *     were when the spec is edited; without it they start over
+ */
+public record Observation(
+        long generation,
+        List<ObservedPod> pods,
+        boolean deleting,
+        @Nullable Graph stored) {
+    public Observation {
+        pods = List.copyOf(pods);
+    }
+
+    /** For a driver whose spec never changes. */
+    public static Observation of(List<ObservedPod> pods) {
+        return new Observation(1, pods, false, null);
+    }
+}

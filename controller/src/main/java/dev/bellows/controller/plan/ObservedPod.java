@@ -1,0 +1,62 @@
+package dev.bellows.controller.plan;
+
+import dev.bellows.model.task.TaskReport;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One batch pod, or one refusal to create it.
+ *
+ * @param since when it entered this state; for a refusal, the time of the latest one
+ * @param message the cluster's words on the state: the quota, the image error or the exit code
+ * @param report null when there is none, or it is unreadable
+ * @param ranFor how long the container ran, once it has ended
+ */
+public record ObservedPod(
+        PodId id,
+        PodState state,
+        Instant since,
+        String message,
+        @Nullable TaskReport report,
+        Duration ranFor,
+        Set<Mark> marks) {
+    public ObservedPod {
+        marks = Set.copyOf(marks);
+    }
+
+    public static ObservedPod of(PodId id, PodState state, Instant since) {
+        return new ObservedPod(id, state, since, "", null, Duration.ZERO, Set.of());
+    }
+
+    /** A task that ran to its end and left this report. */
+    public static ObservedPod ended(PodId id, TaskReport report, Instant start, Instant end) {
+        PodState state = report.failure() == null ? PodState.SUCCEEDED : PodState.FAILED;
+        return new ObservedPod(id, state, end, "", report, Duration.between(start, end), Set.of());
+    }
+
+    public ObservedPod withMessage(String text) {
+        return new ObservedPod(id, state, since, text, report, ranFor, marks);
+    }
+
+    public ObservedPod with(Mark mark) {
+        Set<Mark> more = EnumSet.of(mark);
+        more.addAll(marks);
+        return new ObservedPod(id, state, since, message, report, ranFor, more);
+    }
+
+    public boolean has(Mark mark) {
+        return marks.contains(mark);
+    }
+
+    public enum Mark {
+        /** It has been asked to stop, and is not gone yet. */
+        DELETING,
+        /** The spec would now give a different pod, for example one with a corrected image. */
+        OUTDATED,
+        /** The main container has ended, and another keeps the pod alive. */
+        SIDECAR_RUNNING
+    }
+}

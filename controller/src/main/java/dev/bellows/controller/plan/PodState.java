@@ -1,0 +1,36 @@
+package dev.bellows.controller.plan;
+
+/** What became of an attempt's pod, judged by its main container alone. */
+public enum PodState {
+    /** There is no pod: the last request for it was refused for lack of quota. */
+    QUOTA_REFUSED,
+    /** There is no pod: the last request for it was refused for another cause, such as Pod Security. */
+    REJECTED,
+    /** No node has room for it, or a scheduling gate holds it. */
+    UNSCHEDULABLE,
+    /** On its way to running. */
+    STARTING,
+    /** It cannot start: a bad image, or a missing Secret or volume. */
+    MISCONFIGURED,
+    RUNNING,
+    /** Its node has stopped answering. */
+    NODE_LOST,
+    /** The container exited with 0. */
+    SUCCEEDED,
+    FAILED,
+    OUT_OF_MEMORY,
+    /** Evicted or preempted. */
+    EVICTED;
+
+    public boolean hasEnded() {
+        return this == SUCCEEDED || this == FAILED || this == OUT_OF_MEMORY || this == EVICTED;
+    }
+
+    public boolean isRefusal() {
+        return this == QUOTA_REFUSED || this == REJECTED;
+    }
+
+    boolean isBlocked() {
+        return isRefusal() || this == UNSCHEDULABLE || this == MISCONFIGURED;
+    }
+}

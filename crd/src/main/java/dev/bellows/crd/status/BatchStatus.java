@@ -1,0 +1,123 @@
+package dev.bellows.crd.status;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the controller remembers of a batch vertex. Index sets are RoaringBitmaps in base64. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record BatchStatus(
+        @JsonPropertyDescription("Names the vertex's commits. It rises when the vertex starts over.")
+        int epoch,
+
+        @JsonPropertyDescription("A hash of the definition that the vertex started with.") @Nullable
+        String definition,
+
+        @JsonPropertyDescription("The kind of pod that is due: LIST, RUN, PUBLISH or CLEAN.")
+        String role,
+
+        @JsonPropertyDescription("The size of the files that the vertex reads.") @Nullable
+        Long listedBytes,
+
+        @JsonPropertyDescription("The input that the vertex was sized for.") @Nullable
+        Long expectedBytes,
+
+        @JsonPropertyDescription("Which part of the input each task reads.") @Nullable
+        String layout,
+
+        @JsonPropertyDescription("The tasks that have committed.") @Nullable
+        String succeeded,
+
+        @JsonPropertyDescription("The tasks that hold a slot.") @Nullable
+        String active,
+
+        @JsonPropertyDescription("The unfinished tasks that are past their first attempt.")
+        List<Retry> retries,
+
+        @JsonPropertyDescription("What the committed tasks wrote to each edge.")
+        List<Output> outputs,
+
+        @JsonPropertyDescription("Set for a vertex with a Pipelined edge.") @Nullable
+        Region region,
+
+        @JsonPropertyDescription("How often memory was doubled after an out-of-memory kill.")
+        int memoryDoublings,
+
+        @JsonPropertyDescription("How often the vertex ran again because its output was lost.")
+        int reruns,
+
+        @JsonPropertyDescription("When the last task committed.") @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable
+        Instant committedAt,
+
+        @JsonPropertyDescription("Whether the vertex's output is published.")
+        boolean published,
+
+        @JsonPropertyDescription("Whether the vertex's temporary data is removed.")
+        boolean cleaned) {
+    public BatchStatus {
+        retries = Lists.orEmpty(retries);
+        outputs = Lists.orEmpty(outputs);
+    }
+
+    /** A task that is past its first attempt. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Retry(
+            @JsonPropertyDescription("The task's index.") int task,
+
+            @JsonPropertyDescription("The attempt that runs, or is next.")
+            int attempt,
+
+            @JsonPropertyDescription("Attempts that failed.")
+            int failures,
+
+            @JsonPropertyDescription("Attempts that the cluster ended.")
+            int interruptions,
+
+            @JsonPropertyDescription("The end of the back-off.") @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable
+            Instant notBefore,
+
+            @JsonPropertyDescription("A slow earlier attempt that still runs.") @Nullable
+            Integer straggler) {}
+
+    /** The sum of the reports on one edge. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Output(
+            @JsonPropertyDescription("The consumer vertex.") String to,
+
+            @JsonPropertyDescription("Tasks that sent a readable report.")
+            int reports,
+
+            @JsonPropertyDescription("Uncompressed bytes.") long bytes,
+            @JsonPropertyDescription("Records.") long records,
+
+            @JsonPropertyDescription("The most that one task wrote to one partition.")
+            long largestPiece,
+
+            @JsonPropertyDescription("Bytes by partition, packed. Dropped when the consumer has finished.") @Nullable
+            String partitions) {}
+
+    /** The state of the pipelined region that a vertex belongs to. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Region(
+            @JsonPropertyDescription("True once the region has fallen back to Blocking edges.")
+            boolean blocking,
+
+            @JsonPropertyDescription("How often the region started over.")
+            int restarts,
+
+            @JsonPropertyDescription("When its pods were asked for; unset once all of them run.")
+            @JsonFormat(shape = JsonFormat.Shape.STRING)
+            @Nullable
+            Instant startingSince,
+
+            @JsonPropertyDescription("The tasks whose pod has been seen to run in this epoch.") @Nullable
+            String seen) {}
+}

@@ -1,0 +1,87 @@
+package dev.bellows.crd.status;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The state of a graph. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record JobGraphStatus(
+        @JsonPropertyDescription("The version of this status's layout.")
+        int formatVersion,
+
+        @JsonPropertyDescription("Pending, Running, Suspended, Succeeded or Failed.")
+        Phase phase,
+
+        @JsonPropertyDescription("The generation of the spec that this status answers.")
+        long observedGeneration,
+
+        @JsonPropertyDescription("Committed batch tasks, out of those decided so far.") @Nullable
+        String progress,
+
+        @JsonPropertyDescription("When the run started, or was last resumed.")
+        @JsonFormat(shape = JsonFormat.Shape.STRING)
+        @Nullable
+        Instant startTime,
+
+        @JsonPropertyDescription("When the run succeeded or failed.")
+        @JsonFormat(shape = JsonFormat.Shape.STRING)
+        @Nullable
+        Instant completionTime,
+
+        @JsonPropertyDescription("Valid, Ready, Complete, Failed and Stalled.")
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("One entry for each vertex, upstream first.")
+        List<VertexStatus> vertices,
+
+        @JsonPropertyDescription("The controller's memory of the current run.") @Nullable
+        RunStatus run) {
+    public static final int FORMAT_VERSION = 1;
+
+    /** The status of a graph that has not been planned yet. */
+    public static final JobGraphStatus INITIAL =
+            new JobGraphStatus(FORMAT_VERSION, Phase.PENDING, 0, null, null, null, List.of(), List.of(), null);
+
+    public JobGraphStatus {
+        phase = Objects.requireNonNullElse(phase, Phase.PENDING);
+        conditions = Lists.orEmpty(conditions);
+        vertices = Lists.orEmpty(vertices);
+    }
+
+    public Optional<VertexStatus> vertex(String name) {
+        return vertices.stream().filter(vertex -> vertex.name().equals(name)).findFirst();
+    }
+
+    public Optional<Condition> condition(String type) {
+        return conditions.stream()
+                .filter(condition -> condition.type().equals(type))
+                .findFirst();
+    }
+
+    /** Replaces the entry of the same name, or adds one. */
+    public JobGraphStatus withVertex(VertexStatus vertex) {
+        List<VertexStatus> next = Lists.replacing(vertices, vertex, VertexStatus::name);
+        return new JobGraphStatus(
+                formatVersion, phase, observedGeneration, progress, startTime, completionTime, conditions, next, run);
+    }
+
+    /** Replaces the condition of the same type, or adds one. Its transition time moves only with its status. */
+    public JobGraphStatus withCondition(Condition condition) {
+        Instant since = condition(condition.type())
+                .filter(old -> old.holds() == condition.holds())
+                .orElse(condition)
+                .lastTransitionTime();
+        var dated = new Condition(condition.type(), condition.status(), condition.reason(), condition.message(), since);
+        List<Condition> next = Lists.replacing(conditions, dated, Condition::type);
+        return new JobGraphStatus(
+                formatVersion, phase, observedGeneration, progress, startTime, completionTime, next, vertices, run);
+    }
+}

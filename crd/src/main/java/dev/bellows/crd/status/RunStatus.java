@@ -1,0 +1,33 @@
+package dev.bellows.crd.status;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What the controller remembers of the current run. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record RunStatus(
+        @JsonPropertyDescription("The spec.runId that started this run.") @Nullable
+        String id,
+
+        @JsonPropertyDescription("Counts the runs, from 1.") int number,
+
+        @JsonPropertyDescription("The highest epoch given to any vertex.")
+        int epoch,
+
+        @JsonPropertyDescription(
+                "A hash of the graph that runs. It differs from the spec's while an edit is held back.")
+        @Nullable
+        String definition,
+
+        @JsonPropertyDescription("When the removal of temporary data began.")
+        @JsonFormat(shape = JsonFormat.Shape.STRING)
+        @Nullable
+        Instant cleaningSince,
+
+        @JsonPropertyDescription("True once the removal of temporary data has ended.")
+        boolean cleaned) {}

@@ -1,0 +1,150 @@
+package dev.bellows.model.task;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.wire.EdgeReport;
+import dev.bellows.model.wire.FailureReport;
+import dev.bellows.model.wire.Report;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A report as base64 protobuf that fits a pod's termination message. */
+public final class ReportCodec {
+    /** The kubelet shares 12 KiB among a pod's containers, so this leaves room for five others. */
+    public static final int MAX_LENGTH = 2048;
+
+    private static final int VERSION = 1;
+    private static final int MAX_BYTES = MAX_LENGTH / 4 * 3;
+    private static final int MAX_CAUSE_BYTES = 1000;
+    private static final int MAX_NAME_BYTES = 200;
+
+    private ReportCodec() {}
+
+    /** Coarsens the partition sizes until the report fits. If even the edges' totals do not, it leaves them out. */
+    public static String encode(TaskReport report) {
+        Report.Builder message = Report.newBuilder()
+                .setVersion(VERSION)
+                .setInputBytes(report.inputBytes())
+                .setRecordsIn(report.recordsIn())
+                .setRecordsOut(report.recordsOut())
+                .setDropped(report.dropped());
+        if (report.failure() != null) {
+            message.setFailure(encode(report.failure()));
+        }
+        var outputs = new TreeMap<>(report.outputs());
+        // A group takes two bytes.
+        for (int groups = MAX_BYTES / 2; groups > 0; groups = groups * 3 / 4) {
+            for (Map.Entry<String, TaskReport.EdgeOutput> output : outputs.entrySet()) {
+                message.addOutputs(encode(output.getKey(), output.getValue(), groups));
+            }
+            if (message.build().getSerializedSize() <= MAX_BYTES) {
+                break;
+            }
+            message.clearOutputs();
+        }
+        return Base64.getEncoder().encodeToString(message.build().toByteArray());
+    }
+
+    /** Empty for anything but a report of this release or an older one. */
+    public static Optional<TaskReport> decode(String text) {
+        String base64 = text.strip();
+        if (base64.length() > MAX_LENGTH) {
+            return Optional.empty();
+        }
+        try {
+            Report message = Report.parseFrom(Base64.getDecoder().decode(base64));
+            return message.getVersion() == VERSION ? Optional.of(decode(message)) : Optional.empty();
+        } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static EdgeReport encode(String consumer, TaskReport.EdgeOutput output, int groups) {
+        int partitions = output.partitionBytes().size();
+        EdgeReport.Builder message = EdgeReport.newBuilder()
+                .setConsumer(consumer)
+                .setBytes(output.bytes())
+                .setRecords(output.records())
+                .setPartitions(partitions);
+        if (partitions > 1 && groups > 1) {
+            int width = (partitions + groups - 1) / groups;
+            message.setGroupWidth(width)
+                    .setSizes(ByteString.copyFrom(
+                            LogScaleSizes.encode(output.partitionBytes(), width).toBytes()));
+        }
+        return message.build();
+    }
+
+    private static FailureReport encode(TaskReport.Failure failure) {
+        return FailureReport.newBuilder()
+                .setStep(clip(failure.step(), MAX_NAME_BYTES))
+                .setCause(clip(failure.cause(), MAX_CAUSE_BYTES))
+                .setPermanent(failure.permanent())
+                .setLostInput(clip(failure.lostInput(), MAX_NAME_BYTES))
+                .build();
+    }
+
+    private static String clip(@Nullable String text, int maxBytes) {
+        if (text == null) {
+            return "";
+        }
+        CharBuffer unread = CharBuffer.wrap(text);
+        StandardCharsets.UTF_8.newEncoder().encode(unread, ByteBuffer.allocate(maxBytes), true);
+        return unread.hasRemaining() ? text.substring(0, unread.position()) + "..." : text;
+    }
+
+    private static TaskReport decode(Report message) {
+        Map<String, TaskReport.EdgeOutput> outputs = new HashMap<>();
+        message.getOutputsList().forEach(output -> outputs.put(output.getConsumer(), decode(output)));
+        FailureReport failure = message.getFailure();
+        return new TaskReport(
+                count(message.getInputBytes()),
+                count(message.getRecordsIn()),
+                count(message.getRecordsOut()),
+                count(message.getDropped()),
+                outputs,
+                message.hasFailure()
+                        ? new TaskReport.Failure(
+                                nullIfEmpty(failure.getStep()),
+                                failure.getCause(),
+                                failure.getPermanent(),
+                                nullIfEmpty(failure.getLostInput()))
+                        : null);
+    }
+
+    private static TaskReport.EdgeOutput decode(EdgeReport message) {
+        int partitions = message.getPartitions();
+        if (partitions < 0 || partitions > Limits.TASKS_PER_VERTEX) {
+            throw new IllegalArgumentException("too many partitions");
+        }
+        long bytes = count(message.getBytes());
+        List<Long> sizes = message.getGroupWidth() > 0
+                ? LogScaleSizes.decode(
+                        IndexSet.fromBytes(message.getSizes().toByteArray(), MAX_BYTES),
+                        partitions,
+                        message.getGroupWidth())
+                : Collections.nCopies(partitions, bytes / Math.max(1, partitions));
+        return new TaskReport.EdgeOutput(bytes, count(message.getRecords()), sizes);
+    }
+
+    private static long count(long value) {
+        if (value < 0) {
+            throw new IllegalArgumentException("a negative count");
+        }
+        return value;
+    }
+
+    private static @Nullable String nullIfEmpty(String text) {
+        return text.isEmpty() ? null : text;
+    }
+}
