@@ -7,6 +7,7 @@ import dev.bellows.model.graph.OnError;
 import dev.bellows.model.graph.Operation.Aggregate;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.stream.EventClocks;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +17,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitions how many parts a producer cuts its output into: the key groups, for a stream consumer
  * @param combiner the consumer's aggregate step, when the edge carries its partial results in place of records
+ * @param clocks the {@link EventClocks} whose watermarks the edge carries
  */
 public record Link(
         Edge edge,
         Mode producerMode,
         Mode consumerMode,
         int partitions,
-        @Nullable Step combiner) {
+        @Nullable Step combiner,
+        List<String> clocks) {
+    public Link {
+        clocks = List.copyOf(clocks);
+    }
 
     public static Link of(Graph graph, Edge edge) {
         Vertex consumer = graph.vertex(edge.to());
@@ -31,7 +37,8 @@ public record Link(
                 graph.vertex(edge.from()).mode(),
                 consumer.mode(),
                 partitions(edge, consumer),
-                combiner(graph, edge));
+                combiner(graph, edge),
+                EventClocks.atOrBelow(graph, edge.to()));
     }
 
     private static int partitions(Edge edge, Vertex consumer) {

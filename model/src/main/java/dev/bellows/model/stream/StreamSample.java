@@ -1,0 +1,85 @@
+package dev.bellows.model.stream;
+
+import dev.bellows.model.VersionedJson;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a stream pod says about itself. Counts are totals since {@code instance} started, and include work that an
+ * aborted transaction took back.
+ *
+ * @param instance differs between any two starts, so a reader knows when the counts began again
+ * @param waitingFor why a starting pod is not at work yet
+ * @param keyGroups how many of the vertex's key groups the pod holds
+ * @param busy the time not spent waiting for Kafka
+ * @param stateBytes the size of the keys and values in the state of those key groups
+ * @param pending records that a generate step should have made by now and has not
+ */
+public record StreamSample(
+        String instance,
+        State state,
+        @Nullable String waitingFor,
+        int keyGroups,
+        Duration busy,
+        long stateBytes,
+        long pending,
+        Counts counts,
+        @Nullable Failure failure) {
+    public static final int PORT = 8085;
+    public static final String PATH = "/sample";
+
+    /** Answers 503 when only a new process can help. A failed pod answers 200, so that its failure stays readable. */
+    public static final String LIVENESS_PATH = "/live";
+
+    private static final VersionedJson<StreamSample> JSON = new VersionedJson<>(StreamSample.class, 1);
+
+    public static StreamSample fromJson(String json) {
+        return JSON.read(json);
+    }
+
+    public String toJson() {
+        return JSON.write(this);
+    }
+
+    public enum State {
+        /** Connecting, waiting for a topic, or starting again after a fault that may pass. */
+        STARTING,
+        /** Taking over key groups and restoring their state. Rates measured now say little about capacity. */
+        REBALANCING,
+        RUNNING,
+        /** Stopped for good. The sample has the failure. */
+        FAILED,
+        CLOSED
+    }
+
+    /**
+     * Counts of records. Watermarks and transaction markers take up offsets, but are not records.
+     *
+     * @param recordsIn read or generated
+     * @param recordsOut that left the last step
+     * @param inByVertex the part of {@code recordsIn} that came from each upstream vertex
+     * @param outByVertex sent to each downstream vertex
+     * @param dropped bad records that were skipped
+     * @param late records that came after their window or join had closed, whether or not a Late edge took them
+     */
+    public record Counts(
+            long recordsIn,
+            long recordsOut,
+            Map<String, Long> inByVertex,
+            Map<String, Long> outByVertex,
+            long dropped,
+            long late) {
+        public Counts {
+            inByVertex = Map.copyOf(inByVertex);
+            outByVertex = Map.copyOf(outByVertex);
+        }
+    }
+
+    /** A fault that another attempt would meet again, or that has used up its attempts. */
+    public record Failure(@Nullable String step, String cause) {
+        public String describe() {
+            return step == null ? cause : "step " + step + ": " + cause;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.bellows.model.stream;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.kafka.KafkaNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that must exist before a stream vertex starts. Kafka Streams makes the vertex's changelog by itself. */
+public final class StreamTopics {
+    /** The largest record, with room for its key and its batch's header. */
+    public static final int MESSAGE_BYTES = Limits.RECORD_BYTES + (1 << 20);
+
+    // A record's timestamp is its event time, which may lie anywhere, so the broker must neither judge nor expire by
+    // it.
+    private static final Map<String, String> CONFIGS = Map.of(
+            "cleanup.policy",
+            "delete",
+            "retention.ms",
+            "-1",
+            "retention.bytes",
+            "-1",
+            "segment.bytes",
+            Integer.toString(64 << 20),
+            "max.message.bytes",
+            Integer.toString(MESSAGE_BYTES),
+            "message.timestamp.type",
+            "CreateTime",
+            "message.timestamp.before.max.ms",
+            Long.toString(Long.MAX_VALUE),
+            "message.timestamp.after.max.ms",
+            Long.toString(Long.MAX_VALUE));
+
+    private StreamTopics() {}
+
+    /**
+     * A topic of the graph's own.
+     *
+     * @param trimBehind the group whose committed offsets say what may be deleted, or null if nothing may
+     */
+    public record Topic(
+            String name,
+            int partitions,
+            Map<String, String> configs,
+            @Nullable String trimBehind) {}
+
+    /** One topic for each data edge into the vertex, and one more if it generates records. */
+    public static List<Topic> of(Graph graph, Vertex vertex, KafkaNames names) {
+        var topics = new ArrayList<Topic>();
+        int keyGroups = Objects.requireNonNullElse(vertex.maxParallelism(), Vertex.DEFAULT_KEY_GROUPS);
+        for (Edge edge : graph.edgesInto(vertex.name())) {
+            if (edge.carriesData() && !vertex.isPlainContainer()) {
+                topics.add(new Topic(names.edgeTopic(edge), keyGroups, CONFIGS, names.group(vertex.name())));
+            }
+        }
+        if (!vertex.operations(Operation.Generate.class).isEmpty()) {
+            topics.add(new Topic(pace(vertex.name(), names), keyGroups, CONFIGS, null));
+        }
+        return topics;
+    }
+
+    /** Its partitions are a generating vertex's key groups, and its few records say when each rate came into force. */
+    public static String pace(String vertex, KafkaNames names) {
+        return names.vertexTopic(vertex, "pace");
+    }
+}

@@ -1,0 +1,26 @@
+package dev.bellows.stream;
+
+import dev.bellows.model.kafka.KafkaEnvironment;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the process lends to one stream host.
+ *
+ * @param scratchDirectory the host makes a folder here for state that outgrows its memory, and removes it on close
+ * @param memoryBytes the heap that the host's state may fill
+ * @param standardOutput takes the records written to {@code "-"}. The host holds its lock while it prints
+ * @param idleTimeout how long a partition with nothing to read holds the watermark back
+ */
+public record StreamSettings(
+        KafkaEnvironment kafka,
+        Path baseDirectory,
+        Path scratchDirectory,
+        @Nullable Path pluginFolder,
+        long memoryBytes,
+        OutputStream standardOutput,
+        Duration idleTimeout) {
+    public static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(5);
+}
