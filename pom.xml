@@ -25,6 +25,7 @@
     <module>worker/stream</module>
     <module>worker/main</module>
     <module>cli</module>
+    <module>e2e</module>
   </modules>
 
   <properties>

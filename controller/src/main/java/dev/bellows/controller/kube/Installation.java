@@ -1,0 +1,45 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.model.graph.KafkaChoice;
+import dev.bellows.model.graph.ShuffleChoice;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an administrator chose for all graphs.
+ *
+ * @param name of the operator's service account and lease
+ * @param namespace where the operator runs
+ * @param namespaces whose graphs it runs; empty for the whole cluster
+ * @param kafka its Secret is in the operator's namespace
+ */
+public record Installation(
+        String name,
+        String namespace,
+        Set<String> namespaces,
+        Worker worker,
+        ShuffleChoice shuffle,
+        KafkaChoice kafka,
+        int cleanupDeadlineSeconds) {
+
+    /**
+     * What the pods of vertices with steps start from.
+     *
+     * @param pluginImage holds a /plugins folder for them to copy
+     */
+    public record Worker(
+            String image,
+            String pullPolicy,
+            List<String> pullSecrets,
+            ResourceRequirements resources,
+            List<EnvVar> env,
+            @Nullable String pluginImage) {}
+
+    public Duration cleanupDeadline() {
+        return Duration.ofSeconds(cleanupDeadlineSeconds);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.crd.spec.JobGraphSpec;
+import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.graph.Graph;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A valid graph on a cluster, as the owner of what the operator makes for it. */
+public record Owner(ObjectMeta metadata, JobGraphSpec spec, Graph graph, Installation installation) {
+
+    public String namespace() {
+        return metadata.getNamespace();
+    }
+
+    public String uid() {
+        return metadata.getUid();
+    }
+
+    public VertexSpec vertexSpec(String vertex) {
+        return spec.vertices().stream()
+                .filter(candidate -> candidate.name().equals(vertex))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no vertex is named " + vertex));
+    }
+
+    /** A child's name. It follows from the UID, so a graph that is deleted and applied again meets no old child. */
+    public String childName(String... parts) {
+        return Labels.name(metadata.getName() + "-" + String.join("-", parts), uid() + "/" + String.join("/", parts));
+    }
+
+    public Map<String, String> labels() {
+        return Map.of(Labels.GRAPH, Labels.value(metadata.getName()), Labels.UID, uid());
+    }
+
+    /** Selects one vertex's children. */
+    public Map<String, String> labels(String vertex) {
+        Map<String, String> labels = new TreeMap<>(labels());
+        labels.put(Labels.VERTEX, vertex);
+        return labels;
+    }
+
+    /** The metadata of a child, which goes when the graph does. */
+    public ObjectMeta childMetadata(String name, Map<String, String> labels) {
+        return new ObjectMetaBuilder()
+                .withName(name)
+                .withNamespace(namespace())
+                .withLabels(new TreeMap<>(labels))
+                .addNewOwnerReference()
+                .withApiVersion("bellows.dev/v1alpha1")
+                .withKind("JobGraph")
+                .withName(metadata.getName())
+                .withUid(uid())
+                .withController(true)
+                .endOwnerReference()
+                .build();
+    }
+}

@@ -1,0 +1,274 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.plugin.BuiltInShuffles;
+import dev.bellows.model.task.WorkerEnvironment;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ContainerPortBuilder;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
+import io.fabric8.kubernetes.api.model.SecurityContext;
+import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the pod of a batch or stream vertex. Later layers win: what is generated here, the graph's template, the
+ * vertex's own fields, the vertex's template, and last the labels and variables that Bellows depends on.
+ */
+public final class VertexPod {
+    public static final String MAIN = "main";
+
+    private static final long USER = 1000;
+    private static final String PLUGINS = "/opt/bellows/plugins";
+    private static final String RUNTIME = "/bellows";
+
+    private final Owner owner;
+    private final VertexSpec vertex;
+    private final Installation.Worker worker;
+    private final Map<String, String> labels;
+    private final Map<String, EnvVar> variables = new LinkedHashMap<>();
+    private final Container main;
+    private final PodSpec pod;
+
+    /** A pod that passes restricted Pod Security. One with steps needs {@link Plans#configMap} to exist. */
+    public VertexPod(Owner owner, String vertexName) {
+        this.owner = owner;
+        vertex = owner.vertexSpec(vertexName);
+        worker = owner.installation().worker();
+        labels = new TreeMap<>(owner.labels(vertexName));
+        main = new ContainerBuilder()
+                .withName(MAIN)
+                .withSecurityContext(restricted())
+                .withTerminationMessagePolicy("FallbackToLogsOnError")
+                .build();
+        pod = new PodSpecBuilder()
+                .withAutomountServiceAccountToken(false)
+                // A Service called bellows-kafka would otherwise add variables that look like ours.
+                .withEnableServiceLinks(false)
+                .withImagePullSecrets(worker.pullSecrets().stream()
+                        .map(LocalObjectReference::new)
+                        .toList())
+                .withNewSecurityContext()
+                .withRunAsNonRoot(true)
+                .withRunAsUser(USER)
+                .withRunAsGroup(USER)
+                .withFsGroup(USER)
+                .withFsGroupChangePolicy("OnRootMismatch")
+                .withNewSeccompProfile()
+                .withType("RuntimeDefault")
+                .endSeccompProfile()
+                .endSecurityContext()
+                .build();
+        pod.getContainers().add(main);
+        if (hasSteps()) {
+            addWorker();
+        }
+    }
+
+    /** Where a worker finds its files, for {@link WorkerEnvironment}. */
+    public static WorkerEnvironment.Pod workerFiles() {
+        return WorkerEnvironment.Pod.planned(WorkerEnvironment.Pod.DEFAULT_PLAN_FILE, Path.of(PLUGINS));
+    }
+
+    /** Sets variables that no template can change. */
+    public VertexPod variables(Map<String, String> values) {
+        // Kubernetes would expand $(NAME) in a value.
+        new TreeMap<>(values).forEach((name, value) -> variable(new EnvVar(name, value.replace("$", "$$"), null)));
+        return this;
+    }
+
+    public VertexPod variable(EnvVar variable) {
+        variables.put(variable.getName(), variable);
+        return this;
+    }
+
+    public VertexPod label(String name, String value) {
+        labels.put(name, value);
+        return this;
+    }
+
+    public VertexPod port(String name, int number) {
+        main.getPorts()
+                .add(new ContainerPortBuilder()
+                        .withName(name)
+                        .withContainerPort(number)
+                        .build());
+        return this;
+    }
+
+    public VertexPod mount(Volume volume, String path) {
+        pod.getVolumes().add(volume);
+        main.getVolumeMounts()
+                .add(new VolumeMountBuilder()
+                        .withName(volume.getName())
+                        .withMountPath(path)
+                        .build());
+        return this;
+    }
+
+    /** Changes the generated pod and its main container, beneath the user's templates. */
+    public VertexPod defaults(BiConsumer<PodSpec, Container> change) {
+        change.accept(pod, main);
+        return this;
+    }
+
+    /** Throws an IllegalArgumentException if one of the user's templates is not a pod template. */
+    public PodTemplateSpec template() {
+        PodTemplateSpec template = new PodTemplateSpec(null, pod);
+        for (Object layer : List.of(owner.spec().podTemplate(), vertexFields(), vertex.podTemplate())) {
+            template = TemplateMerge.merge(template, layer);
+        }
+        Container container = mainOf(template.getSpec());
+        if (hasSteps()) {
+            completeWorker(template.getSpec(), container);
+        }
+        // Ours go first, so that the user's may refer to them.
+        container.setEnv(Stream.concat(
+                        variables.values().stream(),
+                        container.getEnv().stream().filter(variable -> !variables.containsKey(variable.getName())))
+                .toList());
+        Stream.concat(template.getSpec().getInitContainers().stream(), template.getSpec().getContainers().stream())
+                .filter(other -> other.getSecurityContext() == null)
+                .forEach(other -> other.setSecurityContext(restricted()));
+        var metadata = new ObjectMetaBuilder();
+        if (template.getMetadata() != null) {
+            template.getMetadata().getLabels().keySet().removeIf(name -> name.startsWith(Labels.PREFIX));
+            metadata.withLabels(template.getMetadata().getLabels())
+                    .withAnnotations(template.getMetadata().getAnnotations());
+        }
+        template.setMetadata(metadata.addToLabels(labels).build());
+        return template;
+    }
+
+    static Container mainOf(@Nullable PodSpec spec) {
+        return Stream.ofNullable(spec)
+                .flatMap(present -> present.getContainers().stream())
+                .filter(container -> MAIN.equals(container.getName()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("it removes the container named " + MAIN));
+    }
+
+    private boolean hasSteps() {
+        return !vertex.steps().isEmpty();
+    }
+
+    private PodTemplateSpec vertexFields() {
+        return new PodTemplateSpecBuilder()
+                .withNewSpec()
+                .addNewContainer()
+                .withName(MAIN)
+                .withImage(vertex.image())
+                .withCommand(vertex.command())
+                .withArgs(vertex.args())
+                .withEnv(vertex.env())
+                .withResources(vertex.resources())
+                .endContainer()
+                .endSpec()
+                .build();
+    }
+
+    private void addWorker() {
+        main.setImage(worker.image());
+        main.setImagePullPolicy(worker.pullPolicy());
+        main.getEnv().addAll(worker.env());
+        variable(fromField(WorkerEnvironment.POD_UID, "metadata.uid"));
+        variable(fromField(WorkerEnvironment.POD_ADDRESS, "status.podIP"));
+        variable(fromField(BuiltInShuffles.POD_IP_VARIABLE, "status.podIP"));
+        mount(
+                new VolumeBuilder()
+                        .withName("bellows-plan")
+                        .withNewConfigMap()
+                        .withName(Plans.configMap(owner, vertex.name())
+                                .getMetadata()
+                                .getName())
+                        .endConfigMap()
+                        .build(),
+                String.valueOf(WorkerEnvironment.Pod.DEFAULT_PLAN_FILE.getParent()));
+        mount(emptyDir("bellows-tmp"), "/tmp");
+    }
+
+    /** The parts that depend on the image and the resources that the layers ended with. */
+    private void completeWorker(PodSpec spec, Container container) {
+        if (container.getResources() == null) {
+            container.setResources(worker.resources());
+        }
+        if (!worker.image().equals(container.getImage())) {
+            copyIn(spec, container, "bellows-runtime", worker.image(), RUNTIME)
+                    .setCommand(List.of("sh", "/app/copy-runtime.sh", RUNTIME));
+            // With its own loader and C library, the JVM asks nothing of the image.
+            container.setCommand(List.of(
+                    RUNTIME + "/java/bin/ld.so",
+                    "--library-path",
+                    RUNTIME + "/lib",
+                    RUNTIME + "/java/bin/java",
+                    "@" + RUNTIME + "/arguments"));
+            container.setArgs(List.of());
+        }
+        if (worker.pluginImage() != null) {
+            copyIn(spec, container, "bellows-plugins", worker.pluginImage(), PLUGINS)
+                    .setCommand(List.of("cp", "-R", "/plugins/.", PLUGINS));
+        }
+    }
+
+    /** Adds an init container that shares a new folder with the main one. */
+    private Container copyIn(PodSpec spec, Container container, String name, String image, String folder) {
+        var mount =
+                new VolumeMountBuilder().withName(name).withMountPath(folder).build();
+        Container init = new ContainerBuilder()
+                .withName(name)
+                .withImage(image)
+                .withImagePullPolicy(worker.pullPolicy())
+                // A quota may demand resources of every container. These add nothing to the pod's total.
+                .withResources(container.getResources())
+                .withTerminationMessagePolicy("FallbackToLogsOnError")
+                .withVolumeMounts(mount)
+                .build();
+        spec.getInitContainers().add(init);
+        spec.getVolumes().add(emptyDir(name));
+        container.getVolumeMounts().add(mount);
+        return init;
+    }
+
+    private static Volume emptyDir(String name) {
+        return new VolumeBuilder()
+                .withName(name)
+                .withNewEmptyDir()
+                .endEmptyDir()
+                .build();
+    }
+
+    private static EnvVar fromField(String name, String path) {
+        return new EnvVarBuilder()
+                .withName(name)
+                .withNewValueFrom()
+                .withNewFieldRef("v1", path)
+                .endValueFrom()
+                .build();
+    }
+
+    private static SecurityContext restricted() {
+        return new SecurityContextBuilder()
+                .withAllowPrivilegeEscalation(false)
+                .withNewCapabilities()
+                .withDrop("ALL")
+                .endCapabilities()
+                .build();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.bellows.e2e.harness;
+
+import java.util.List;
+
+/** A user's own volume, which graphs mount at /data, and a pod through which the tests reach its files. */
+public record DataVolume(Workspace workspace) {
+    /** A graph's {@code podTemplate} that mounts the volume and works in it, in YAML's flow style. */
+    public static final String POD_TEMPLATE =
+            "{spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}],"
+                    + " containers: [{name: main, workingDir: /data, volumeMounts: [{name: data, mountPath: /data}]}]}}";
+
+    public static DataVolume in(Workspace workspace) {
+        workspace.apply("""
+                apiVersion: v1
+                kind: PersistentVolumeClaim
+                metadata: {name: data}
+                spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+                """);
+        Fixture.start(
+                workspace,
+                "data",
+                "image: %s, command: [sleep, inf], workingDir: /data".formatted(Cluster.bareImage()),
+                "persistentVolumeClaim: {claimName: data}");
+        return new DataVolume(workspace);
+    }
+
+    public void write(String path, String content) {
+        shell(content, "mkdir -p \"$(dirname \"$1\")\" && cat >\"$1\"", path);
+    }
+
+    /** The names in a folder, hidden ones too; none if it does not exist. */
+    public List<String> list(String folder) {
+        return shell("", "[ ! -e \"$1\" ] || ls -A \"$1\"", folder).lines().toList();
+    }
+
+    /** The lines of all the files in a folder. */
+    public List<String> lines(String folder) {
+        return shell("", "cat \"$1\"/*", folder).lines().toList();
+    }
+
+    public void remove(String path) {
+        shell("", "rm -rf \"$1\"", path);
+    }
+
+    private String shell(String input, String script, String argument) {
+        return workspace
+                .tryKubectl(input, "exec", "--stdin", "data", "--", "sh", "-c", script, "sh", argument)
+                .succeeded();
+    }
+}

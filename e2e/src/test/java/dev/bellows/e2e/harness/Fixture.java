@@ -1,0 +1,31 @@
+package dev.bellows.e2e.harness;
+
+/** A long-lived helper pod. */
+public final class Fixture {
+    private Fixture() {}
+
+    /**
+     * Starts the pod, unless it is there already, and waits until it is ready.
+     *
+     * @param container the fields of its container, in YAML's flow style
+     * @param volume the source of the volume at /data, likewise
+     */
+    public static void start(Workspace workspace, String name, String container, String volume) {
+        workspace.apply("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: %1$s, labels: {app: %1$s}}
+                spec:
+                  terminationGracePeriodSeconds: 1
+                  securityContext:
+                    {runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
+                  volumes: [{name: data, %3$s}]
+                  containers:
+                    - {name: main, imagePullPolicy: IfNotPresent, %2$s,
+                       volumeMounts: [{name: data, mountPath: /data}],
+                       securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}
+                """.formatted(name, container, volume));
+        workspace.kubectl(
+                "wait", "pod/" + name, "--for", "condition=Ready", "--timeout", Await.PATIENCE.toSeconds() + "s");
+    }
+}

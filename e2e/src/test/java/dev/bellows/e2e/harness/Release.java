@@ -1,0 +1,76 @@
+package dev.bellows.e2e.harness;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** An installation of the chart. Its Deployment, Service and Lease all have the name {@link #NAME}. */
+public record Release(Workspace home) {
+    public static final String NAME = "bellows";
+
+    /** Installs or upgrades with the images set, and whatever else the arguments say. */
+    public Command tryInstall(String... helmArguments) {
+        List<String> arguments = new ArrayList<>(List.of(
+                "upgrade",
+                "--install",
+                NAME,
+                Cluster.ROOT.resolve("helm/bellows").toString(),
+                // The CRD outlives the release of an earlier test.
+                "--take-ownership",
+                "--set",
+                "operator.image=%s,worker.image=%s".formatted(Cluster.image("operator"), Cluster.image("worker"))));
+        arguments.addAll(List.of(helmArguments));
+        return helm(arguments.toArray(String[]::new));
+    }
+
+    public void install(String... helmArguments) {
+        tryInstall(helmArguments).succeeded();
+        for (String workload : home.kubectl("get", "deployments,statefulsets", "--output", "name")
+                .lines()
+                .toList()) {
+            home.kubectl("rollout", "status", workload, "--timeout", Await.PATIENCE.toSeconds() + "s");
+        }
+    }
+
+    public Command helm(String... arguments) {
+        List<String> all = new ArrayList<>(List.of(arguments));
+        all.addAll(List.of("--namespace", home.namespace()));
+        return Cluster.helm(all);
+    }
+
+    public void uninstall() {
+        helm("uninstall", NAME, "--ignore-not-found").succeeded();
+        Await.until("the operator to stop", () -> operators().isEmpty());
+    }
+
+    public List<Pod> operators() {
+        return home.podsLabelled(Map.of("app.kubernetes.io/component", "operator"));
+    }
+
+    /** The running pod that holds the lease, once there is one. */
+    public Pod leader() {
+        return Await.present(
+                "an operator to lead",
+                () -> Optional.ofNullable(Cluster.client()
+                                .leases()
+                                .inNamespace(home.namespace())
+                                .withName(NAME)
+                                .get())
+                        .map(lease -> lease.getSpec().getHolderIdentity())
+                        .flatMap(holder -> operators().stream()
+                                .filter(pod -> pod.getMetadata().getName().equals(holder))
+                                .findFirst())
+                        .filter(Workspace::isRunning));
+    }
+
+    /** The leader's answer to a GET, such as /metrics. */
+    public String get(String path) {
+        return Cluster.kubectl(
+                "get",
+                "--raw",
+                "/api/v1/namespaces/%s/pods/%s:8080/proxy%s"
+                        .formatted(home.namespace(), leader().getMetadata().getName(), path));
+    }
+}

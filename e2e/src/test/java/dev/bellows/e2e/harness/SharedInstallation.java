@@ -1,0 +1,58 @@
+package dev.bellows.e2e.harness;
+
+import java.util.List;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * One namespaced installation, made from shared-values.yaml for the first test class that extends itself with this.
+ * The graphs that a test leaves are deleted after it.
+ */
+public final class SharedInstallation extends Diagnostics implements BeforeAllCallback, AfterEachCallback {
+
+    public static Release release() {
+        return new Release(Workspace.open("system"));
+    }
+
+    /** Where tests run their graphs. */
+    public static Workspace graphs() {
+        return Workspace.open("graphs");
+    }
+
+    /** A second watched namespace, for a test that puts a quota on it. */
+    public static Workspace limited() {
+        return Workspace.open("limited");
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext context) {
+        context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(SharedInstallation.class, key -> install());
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        for (Workspace workspace : List.of(graphs(), limited())) {
+            workspace.kubectl("delete", "jobgraphs", "--all", "--timeout", Await.PATIENCE.toSeconds() + "s");
+        }
+    }
+
+    private static AutoCloseable install() {
+        release()
+                .install(
+                        "--values",
+                        Cluster.ROOT
+                                .resolve("e2e/src/test/resources/shared-values.yaml")
+                                .toString(),
+                        "--set",
+                        "namespaces={%s,%s}"
+                                .formatted(graphs().namespace(), limited().namespace()));
+        return () -> {
+            if (System.getenv("E2E_KEEP") == null) {
+                Workspace.allOpen().forEach(Workspace::close);
+            }
+        };
+    }
+}

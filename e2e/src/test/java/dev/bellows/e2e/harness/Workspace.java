@@ -1,0 +1,181 @@
+package dev.bellows.e2e.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A namespace of the tests' own, under restricted Pod Security. */
+public record Workspace(String namespace) {
+    private static final String PREFIX = System.getenv().getOrDefault("E2E_PREFIX", "bellows-e2e");
+    private static final Set<Workspace> OPEN = new LinkedHashSet<>();
+    private static final ResourceDefinitionContext GRAPHS = new ResourceDefinitionContext.Builder()
+            .withGroup("bellows.dev")
+            .withVersion("v1alpha1")
+            .withKind("JobGraph")
+            .withPlural("jobgraphs")
+            .withNamespaced(true)
+            .build();
+
+    public static Workspace open(String name) {
+        var workspace = new Workspace(PREFIX + "-" + name);
+        if (OPEN.add(workspace)) {
+            Cluster.client()
+                    .resource(new NamespaceBuilder()
+                            .withNewMetadata()
+                            .withName(workspace.namespace)
+                            .addToLabels("pod-security.kubernetes.io/enforce", "restricted")
+                            .endMetadata()
+                            .build())
+                    .serverSideApply();
+            Await.until(
+                    "the default service account",
+                    () -> Cluster.client()
+                                    .serviceAccounts()
+                                    .inNamespace(workspace.namespace)
+                                    .withName("default")
+                                    .get()
+                            != null);
+        }
+        return workspace;
+    }
+
+    static List<Workspace> allOpen() {
+        return List.copyOf(OPEN);
+    }
+
+    public void close() {
+        OPEN.remove(this);
+        Cluster.client().namespaces().withName(namespace).delete();
+    }
+
+    public Command tryKubectl(String input, String... arguments) {
+        return Cluster.kubectl(
+                input,
+                Stream.concat(Stream.of("--namespace", namespace), Stream.of(arguments))
+                        .toList());
+    }
+
+    public String kubectl(String... arguments) {
+        return tryKubectl("", arguments).succeeded();
+    }
+
+    public void apply(String manifest) {
+        tryKubectl(manifest, "apply", "--filename", "-").succeeded();
+    }
+
+    /** Changes a graph's spec with a JSON merge patch, such as {@code {"suspend": true}}. */
+    public void patchSpec(String graph, String json) {
+        kubectl("patch", "jobgraph", graph, "--type", "merge", "--patch", "{\"spec\": " + json + "}");
+    }
+
+    /** A graph's status as a user sees it. It is a missing node until the operator has written one. */
+    public JsonNode status(String graph) {
+        GenericKubernetesResource resource = Cluster.client()
+                .genericKubernetesResources(GRAPHS)
+                .inNamespace(namespace)
+                .withName(graph)
+                .require();
+        return Cluster.client()
+                .getKubernetesSerialization()
+                .convertValue(resource, JsonNode.class)
+                .path("status");
+    }
+
+    public JsonNode vertex(String graph, String vertex) {
+        return entry(status(graph).path("vertices"), "name", vertex);
+    }
+
+    public JsonNode condition(String graph, String type) {
+        return entry(status(graph).path("conditions"), "type", type);
+    }
+
+    /** Waits for a condition to have a status, and gives up at once if the graph fails instead. */
+    public JsonNode awaitCondition(String graph, String type, boolean holds) {
+        return Await.present("%s to have %s=%s".formatted(graph, type, holds), () -> {
+            JsonNode conditions = status(graph).path("conditions");
+            JsonNode wanted = entry(conditions, "type", type);
+            if (wanted.path("status").asText().equals(holds ? "True" : "False")) {
+                return Optional.of(wanted);
+            }
+            JsonNode failed = entry(conditions, "type", "Failed");
+            if (failed.path("status").asText().equals("True")) {
+                throw new AssertionError(
+                        graph + " failed: " + failed.path("message").asText());
+            }
+            return Optional.empty();
+        });
+    }
+
+    public void awaitComplete(String graph) {
+        awaitCondition(graph, "Complete", true);
+    }
+
+    public List<Pod> pods(String graph) {
+        return podsLabelled(Map.of("bellows.dev/graph", graph));
+    }
+
+    public List<Pod> pods(String graph, String vertex) {
+        return podsLabelled(Map.of("bellows.dev/graph", graph, "bellows.dev/vertex", vertex));
+    }
+
+    public List<Pod> podsLabelled(Map<String, String> labels) {
+        return Cluster.client()
+                .pods()
+                .inNamespace(namespace)
+                .withLabels(labels)
+                .list()
+                .getItems();
+    }
+
+    public static boolean isRunning(Pod pod) {
+        return !pod.isMarkedForDeletion() && "Running".equals(pod.getStatus().getPhase());
+    }
+
+    /** Ends a pod with no time to finish what it is doing. */
+    public void kill(Pod pod) {
+        Cluster.client().resource(pod).withGracePeriod(0).delete();
+    }
+
+    public List<Event> events(String graph) {
+        return Cluster.client()
+                .v1()
+                .events()
+                .inNamespace(namespace)
+                .withField("involvedObject.name", graph)
+                .list()
+                .getItems();
+    }
+
+    /** Deletes a graph, and waits until it and all that the operator made for it are gone. */
+    public void delete(String graph) {
+        kubectl("delete", "jobgraph", graph, "--timeout", Await.PATIENCE.toSeconds() + "s");
+        Await.until("the children of " + graph + " to go", () -> children(graph).isEmpty());
+    }
+
+    /** The kind and name of each object that carries a graph's label. */
+    public List<String> children(String graph) {
+        String kinds = "pods,configmaps,persistentvolumeclaims,deployments,secrets";
+        return kubectl("get", kinds, "--selector", "bellows.dev/graph=" + graph, "--output", "name")
+                .lines()
+                .toList();
+    }
+
+    private static JsonNode entry(JsonNode list, String key, String value) {
+        for (JsonNode entry : list) {
+            if (entry.path(key).asText().equals(value)) {
+                return entry;
+            }
+        }
+        return MissingNode.getInstance();
+    }
+}

@@ -1,0 +1,11 @@
+# The installation that most tests share. It is small, so that the tests fit on two cores.
+operator:
+  replicas: 1
+  logLevel: debug
+  env:
+    - {name: JAVA_TOOL_OPTIONS, value: "-XX:TieredStopAtLevel=1"}
+worker:
+  resources:
+    requests: {cpu: 20m, memory: 128Mi}
+  env:
+    - {name: JAVA_TOOL_OPTIONS, value: "-XX:TieredStopAtLevel=1"}

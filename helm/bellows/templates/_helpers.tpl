@@ -1,0 +1,87 @@
+{{- define "bellows.name" -}}
+{{- if contains "bellows" .Release.Name -}}
+{{ .Release.Name | trunc 50 | trimSuffix "-" }}
+{{- else -}}
+{{ printf "%s-bellows" .Release.Name | trunc 50 | trimSuffix "-" }}
+{{- end -}}
+{{- end }}
+
+{{- define "bellows.labels" -}}
+app.kubernetes.io/name: bellows
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "bellows.operatorSelector" -}}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: operator
+{{- end }}
+
+{{- define "bellows.operatorImage" -}}
+{{ required "operator.image must name the operator's image" .Values.operator.image | quote }}
+{{- end }}
+
+{{- define "bellows.podSecurity" -}}
+runAsNonRoot: true
+runAsUser: 1000
+runAsGroup: 1000
+fsGroup: 1000
+seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "bellows.containerSecurity" -}}
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+capabilities: {drop: [ALL]}
+{{- end }}
+
+{{- define "bellows.pullSecrets" -}}
+{{- $secrets := list }}
+{{- range .Values.imagePullSecrets }}{{ $secrets = append $secrets (dict "name" .) }}{{ end }}
+{{- toJson $secrets }}
+{{- end }}
+
+{{/* What the operator reads at its start: dev.bellows.operator.Settings. */}}
+{{- define "bellows.settings" -}}
+name: {{ include "bellows.name" . | quote }}
+namespace: {{ .Release.Namespace | quote }}
+namespaces: {{ toJson .Values.namespaces }}
+worker:
+  image: {{ required "worker.image must name the worker's image" .Values.worker.image | quote }}
+  pullPolicy: {{ .Values.imagePullPolicy }}
+  pullSecrets: {{ toJson .Values.imagePullSecrets }}
+  resources: {{ toJson (.Values.worker.resources | default dict) }}
+  env: {{ toJson .Values.worker.env }}
+  {{- with .Values.plugins.image }}
+  pluginImage: {{ quote . }}
+  {{- end }}
+shuffle:
+  service: {{ .Values.shuffle.service | quote }}
+  options: {{ toJson (.Values.shuffle.options | default dict) }}
+kafka:
+  bootstrapServers: {{ .Values.kafka.bootstrapServers | default nil | toJson }}
+  secretName: {{ .Values.kafka.secretName | default nil | toJson }}
+  replicationFactor: {{ .Values.kafka.replicationFactor | toJson }}
+cleanupDeadlineSeconds: {{ int .Values.cleanupDeadlineSeconds }}
+{{- end }}
+
+{{/* All that the operator may do in a namespace that runs graphs. */}}
+{{- define "bellows.rules" -}}
+# It patches only the finalizer, and deletes only at ttlSecondsAfterFinished.
+- apiGroups: [bellows.dev]
+  resources: [jobgraphs]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [bellows.dev]
+  resources: [jobgraphs/status, jobgraphs/finalizers]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [pods, configmaps, persistentvolumeclaims]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [get, list, watch, create, update, patch, delete]
+{{- end }}

@@ -1,0 +1,6 @@
+{{- /* A template, since Helm never upgrades what is in crds/. Kept, since deleting it would delete every graph. */}}
+{{- if .Values.crd.install }}
+{{- $crd := .Files.Get "files/jobgraphs.yaml" | fromYaml }}
+{{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
+{{- toYaml $crd }}
+{{- end }}

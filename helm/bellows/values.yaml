@@ -1,0 +1,58 @@
+# The namespaces whose JobGraphs this installation runs. Empty means the whole cluster.
+# With a list, the chart makes Roles in those namespaces and nothing cluster-wide but the CRD.
+namespaces: []
+
+crd:
+  # Turn this off where another installation, or an administrator, owns the CRD.
+  install: true
+
+rbac:
+  # Lets holders of the `admin`, `edit` and `view` roles work with JobGraphs. Cluster-wide installations only.
+  aggregate: true
+
+imagePullPolicy: IfNotPresent
+# Names of Secrets. They must exist in the operator's namespace and in each namespace that runs graphs.
+imagePullSecrets: []
+
+operator:
+  # Required. `./mvnw package -Pimages` builds it.
+  image: ""
+  # One replica leads and the others stand by.
+  replicas: 2
+  logLevel: info
+  resources:
+    requests: {cpu: 100m, memory: 384Mi}
+    limits: {memory: 768Mi}
+  env: []
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+
+worker:
+  # Required. Runs the steps of every vertex that names no image, and brings the runtime to those that do.
+  image: ""
+  # For a vertex with steps that sets no resources of its own.
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+    limits: {memory: 1Gi}
+  # Added to every vertex with steps. A vertex's own `env` wins.
+  env: []
+
+plugins:
+  # An image with a /plugins folder and a `cp` command. The operator and the workers get a copy of that folder.
+  image: ""
+
+# The shuffle service of a graph that names none. The operator does not start if it cannot be loaded.
+shuffle:
+  service: volume
+  options: {}
+
+# The brokers of a graph that names none.
+kafka:
+  bootstrapServers: ""
+  # A Secret in the operator's namespace.
+  secretName: ""
+
+# How long the deletion of a graph waits for its data to be removed.
+cleanupDeadlineSeconds: 120
