@@ -1,12 +1,116 @@
 package dev.bellows.crd.status;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the controller remembers of a stream vertex. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record StreamStatus(
         @JsonPropertyDescription("Pods that are processing records.")
-        int ready) {}
+        int ready,
+
+        @JsonPropertyDescription("The partitions of the vertex's input: the most pods that can have work.")
+        int keyGroups,
+
+        @JsonPropertyDescription("Why the vertex has its size.") @Nullable
+        Assessment sizing,
+
+        @JsonPropertyDescription("The latest measurements. Absent while there are none.") @Nullable
+        Load load,
+
+        @JsonPropertyDescription("Records that were skipped or late.") @Nullable
+        Losses losses,
+
+        @JsonPropertyDescription("Set after a ResourceQuota has refused a pod.") @Nullable
+        Quota quota,
+
+        @JsonPropertyDescription("What the scaler has learnt about the vertex.") @Nullable
+        String memory) {
+
+    public static StreamStatus of(int ready, int keyGroups) {
+        return new StreamStatus(ready, keyGroups, null, null, null, null, null);
+    }
+
+    /** The scaler's latest view, whether or not it changed anything. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Assessment(
+            @JsonPropertyDescription("When this and the load were last refreshed.")
+            @JsonFormat(shape = JsonFormat.Shape.STRING)
+            Instant time,
+
+            @JsonPropertyDescription("The size that the load calls for, before delays and limits.")
+            int recommended,
+
+            @JsonPropertyDescription("The cause, as one word.")
+            String reason,
+
+            @JsonPropertyDescription("The cause, with its numbers.")
+            String message) {}
+
+    /** Rates are records a second. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Load(
+            @JsonPropertyDescription("Records that arrive each second.")
+            double rate,
+
+            @JsonPropertyDescription("What would arrive if every vertex upstream kept up.")
+            double demand,
+
+            @JsonPropertyDescription("Records processed each second.")
+            double throughput,
+
+            @JsonPropertyDescription("The throughput at which the busiest pod would be full.") @Nullable
+            Double capacity,
+
+            @JsonPropertyDescription("The busiest pod's share of time at work, from 0 to 1.") @Nullable
+            Double busy,
+
+            @JsonPropertyDescription("Records that wait.") long lag,
+
+            @JsonPropertyDescription("About how long the oldest of them has waited.")
+            double lagSeconds) {}
+
+    /** Sums over all the pods that the vertex has had, as of each one's last sample. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Losses(
+            @JsonPropertyDescription("Bad records that were skipped.")
+            long dropped,
+
+            @JsonPropertyDescription("Records that came after their window or join had closed.")
+            long late,
+
+            @JsonPropertyDescription("The part that came from pods that still run.")
+            List<Counted> counted) {
+        public Losses {
+            counted = Lists.orEmpty(counted);
+        }
+    }
+
+    /** How much of one process's losses is already in the sums. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Counted(
+            @JsonPropertyDescription("The process.") String instance,
+            @JsonPropertyDescription("Its skipped records.") long dropped,
+            @JsonPropertyDescription("Its late records.") long late) {}
+
+    /** A cap that lapses, because nothing tells the controller when room appears. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Quota(
+            @JsonPropertyDescription("The pods that were admitted.")
+            int pods,
+
+            @JsonPropertyDescription("When to ask for more again.") @JsonFormat(shape = JsonFormat.Shape.STRING)
+            Instant until,
+
+            @JsonPropertyDescription("The cluster's refusal.")
+            String message) {}
+}
