@@ -32,5 +32,10 @@
       <artifactId>bellows-worker-shuffle-volume</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.bellows</groupId>
+      <artifactId>bellows-model</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

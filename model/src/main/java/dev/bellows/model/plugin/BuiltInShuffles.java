@@ -8,9 +8,6 @@ import java.util.List;
 
 /** The descriptors of the services in every worker. */
 public final class BuiltInShuffles {
-    /** Holds a batch pod's own address, on which {@code direct} listens. Without it, tasks meet on loopback. */
-    public static final String POD_IP_VARIABLE = "BELLOWS_POD_IP";
-
     private static final String VOLUME_PATH = "/var/bellows/shuffle";
 
     public static final ShuffleDescriptor VOLUME = new ShuffleDescriptor(
@@ -38,7 +35,9 @@ public final class BuiltInShuffles {
             List.of(
                     fromSecret("AWS_ACCESS_KEY_ID", false),
                     fromSecret("AWS_SECRET_ACCESS_KEY", false),
-                    fromSecret("AWS_SESSION_TOKEN", true)));
+                    fromSecret("AWS_SESSION_TOKEN", true),
+                    fromSecret("AWS_ENDPOINT_URL", true),
+                    fromSecret("AWS_REGION", true)));
 
     /** Carries every pipelined edge, whichever service holds the blocking ones. */
     public static final ShuffleDescriptor DIRECT =

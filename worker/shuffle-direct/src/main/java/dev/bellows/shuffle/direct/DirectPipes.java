@@ -1,0 +1,126 @@
+package dev.bellows.shuffle.direct;
+
+import dev.bellows.api.shuffle.BlockReader;
+import dev.bellows.api.shuffle.BlockWriter;
+import dev.bellows.api.shuffle.Pipes;
+import dev.bellows.api.shuffle.ShuffleContext;
+import dev.bellows.api.shuffle.ShuffleStore;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.timeout.ReadTimeoutHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One task's network thread, and the server that it starts when it first sends. */
+final class DirectPipes implements Pipes {
+    static final String ADDRESS_VARIABLE = "BELLOWS_POD_ADDRESS";
+    static final int POD_PORT = 7337;
+
+    private static final int HELLO_TIMEOUT_SECONDS = 60;
+    private static final int TOKEN_BYTES = 24;
+
+    private final ShuffleContext context;
+    private final ShuffleStore directory;
+    private final Duration patience;
+    private final Map<String, Outbox> outboxes = new ConcurrentHashMap<>();
+    private final EventLoopGroup network = new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("shuffle-direct", true), NioIoHandler.newFactory());
+    private @Nullable Address address;
+
+    DirectPipes(ShuffleContext context, ShuffleStore directory, Duration patience) {
+        this.context = context;
+        this.directory = directory;
+        this.patience = patience;
+    }
+
+    @Override
+    public synchronized BlockWriter send(String pipe, int producer, List<Integer> consumers) throws IOException {
+        if (address == null) {
+            address = listen();
+        }
+        Map<Integer, Outbox> byConsumer = new TreeMap<>();
+        for (int consumer : consumers) {
+            String name = Wire.outboxName(pipe, producer, consumer);
+            byConsumer.put(consumer, outboxes.computeIfAbsent(name, absent -> new Outbox(name, context, patience)));
+        }
+        if (!directory.putIfAbsent(Address.name(pipe, producer), address.encode())) {
+            throw new IOException("another pod has already been producer %d of the pipe %s".formatted(producer, pipe));
+        }
+        return new PipeWriter(byConsumer);
+    }
+
+    private Address listen() throws IOException {
+        byte[] secret = new byte[TOKEN_BYTES];
+        new SecureRandom().nextBytes(secret);
+        String token = HexFormat.of().formatHex(secret);
+        // No name at all gives loopback. Tasks there share one host, so each takes a free port.
+        InetAddress host = InetAddress.getByName(context.environment().get(ADDRESS_VARIABLE));
+        var wanted = new InetSocketAddress(host, host.isLoopbackAddress() ? 0 : POD_PORT);
+        ChannelFuture bound = new ServerBootstrap()
+                .group(network)
+                .channel(NioServerSocketChannel.class)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        channel.pipeline()
+                                .addLast(
+                                        new ReadTimeoutHandler(HELLO_TIMEOUT_SECONDS),
+                                        Wire.decoder(Wire.MAX_REQUEST_BYTES),
+                                        new ConsumerSession(token, outboxes));
+                    }
+                })
+                .bind(wanted)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException("cannot listen on " + wanted + ": " + bound.cause(), bound.cause());
+        }
+        return new Address(
+                host.getHostAddress(), ((InetSocketAddress) bound.channel().localAddress()).getPort(), token);
+    }
+
+    @Override
+    public BlockReader receive(String pipe, int consumer, List<Integer> producers) {
+        Bootstrap client =
+                new Bootstrap().group(network).channel(NioSocketChannel.class).option(ChannelOption.SO_KEEPALIVE, true);
+        return new PipeReader(pipe, consumer, producers, directory, client);
+    }
+
+    @Override
+    public void awaitDelivery() throws IOException {
+        for (Outbox outbox : outboxes.values()) {
+            outbox.awaitDelivery();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            for (Outbox outbox : outboxes.values()) {
+                outbox.close();
+            }
+        } finally {
+            network.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+        }
+    }
+}

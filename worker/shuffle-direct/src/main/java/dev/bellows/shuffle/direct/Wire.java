@@ -1,0 +1,68 @@
+package dev.bellows.shuffle.direct;
+
+import dev.bellows.api.shuffle.BlockWriter;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandler;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The messages, each a length, a type and a body. Data moves only in answer to {@link #FETCH}, and a consumer has one
+ * fetch open at a time, so its memory does not grow with the number of its producers. The version is the {@link
+ * Address}'s.
+ */
+final class Wire {
+    /** From the consumer, first: the token, a space and the name of its outbox. */
+    static final byte HELLO = 1;
+    /** From the producer: there is something to fetch. */
+    static final byte READY = 2;
+    /** From the consumer, once for each {@link #READY}. */
+    static final byte FETCH = 3;
+    /** From the producer: whole blocks, each after its length. */
+    static final byte DATA = 4;
+    /** From the producer when all is sent; the consumer sends it back as a receipt. */
+    static final byte END = 5;
+
+    static final int MAX_REQUEST_BYTES = 4 << 10;
+    static final int MAX_REPLY_BYTES = BlockWriter.MAX_BLOCK_BYTES + 64;
+
+    private Wire() {}
+
+    static ChannelHandler decoder(int maxBytes) {
+        return new LengthFieldBasedFrameDecoder(maxBytes, 0, Integer.BYTES, 0, Integer.BYTES);
+    }
+
+    static String outboxName(String pipe, int producer, int consumer) {
+        return pipe + "/" + producer + "/" + consumer;
+    }
+
+    static void signal(Channel channel, byte type) {
+        send(channel, header(type, 0));
+    }
+
+    static void hello(Channel channel, String token, String outbox) {
+        byte[] body = (token + " " + outbox).getBytes(StandardCharsets.UTF_8);
+        send(channel, header(HELLO, body.length).writeBytes(body));
+    }
+
+    static ByteBuf data(byte[] blocks, int length) {
+        return Unpooled.wrappedBuffer(header(DATA, length), Unpooled.wrappedBuffer(blocks, 0, length));
+    }
+
+    static void close(Channel channel) {
+        if (channel.isOpen()) {
+            channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+        }
+    }
+
+    private static ByteBuf header(byte type, int bodyBytes) {
+        return Unpooled.buffer(Integer.BYTES + 1).writeInt(1 + bodyBytes).writeByte(type);
+    }
+
+    private static void send(Channel channel, ByteBuf message) {
+        channel.writeAndFlush(message).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    }
+}

@@ -1,0 +1,193 @@
+package dev.bellows.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import dev.bellows.api.shuffle.BlockReader;
+import dev.bellows.api.shuffle.BlockWriter;
+import dev.bellows.api.shuffle.BufferPool;
+import dev.bellows.api.shuffle.Pipes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every {@link Pipes} must do. Extend it in a test of the service. The timeout only turns a hang into a failure. */
+@Timeout(120)
+public abstract class PipesConformance {
+    private static final String PIPE = "a.b/1";
+    private static final List<Integer> FIRST = List.of(0);
+
+    private final BufferPool pool = new BufferPool(4L * BufferPool.PAGE_BYTES);
+    private final List<Pipes> opened = new ArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    @TempDir
+    private @Nullable Path temporary;
+
+    /** Opens one task's pipes. All tasks of a test get the same {@code folder}, for the store in which they meet. */
+    protected abstract Pipes openPipes(Path folder, BufferPool buffers) throws IOException;
+
+    private Pipes task() throws IOException {
+        Pipes pipes = openPipes(Objects.requireNonNull(temporary), pool);
+        opened.add(pipes);
+        return pipes;
+    }
+
+    @AfterEach
+    final void everyPageIsReturned() throws IOException {
+        threads.shutdownNow();
+        for (Pipes pipes : opened) {
+            pipes.close();
+        }
+        assertThat(pool.usedBytes()).as("bytes still on loan").isZero();
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3})
+    final void eachConsumerGetsEachProducersBlocksInOrder(long seed) throws Exception {
+        var random = new Random(seed);
+        List<Integer> tasks = List.of(0, 1, 2);
+        List<Future<List<byte[]>>> received = new ArrayList<>();
+        for (int consumer : tasks) {
+            BlockReader reader = task().receive(PIPE, consumer, tasks);
+            received.add(threads.submit(() -> Blocks.drain(reader)));
+        }
+        List<Sent> sent = new ArrayList<>();
+        List<Pipes> producers = new ArrayList<>();
+        for (int producer : tasks) {
+            producers.add(task());
+            BlockWriter writer = producers.get(producer).send(PIPE, producer, tasks);
+            for (int i = 0; i < 60; i++) {
+                var one = new Sent(random.nextInt(tasks.size()), Blocks.random(random, 1 + random.nextInt(1 << 18)));
+                one.block[0] = (byte) producer;
+                sent.add(one);
+                Blocks.write(writer, one.consumer, one.block);
+            }
+            writer.finish();
+        }
+        for (Pipes producer : producers) {
+            producer.awaitDelivery();
+        }
+        for (int consumer : tasks) {
+            List<byte[]> byProducer = new ArrayList<>(received.get(consumer).get());
+            byProducer.sort(Comparator.comparing(block -> block[0]));
+            List<byte[]> expected = sent.stream()
+                    .filter(one -> one.consumer == consumer)
+                    .map(one -> one.block)
+                    .toList();
+            assertThat(Blocks.fingerprints(byProducer)).isEqualTo(Blocks.fingerprints(expected));
+        }
+    }
+
+    @Test
+    final void aConsumerMayReadItsInputsOneAfterTheOther() throws Exception {
+        Pipes producer = task();
+        byte[] block = Blocks.random(new Random(5), 50_000);
+        Future<?> produced = threads.submit(() -> {
+            BlockWriter left = producer.send("left/1", 0, FIRST);
+            BlockWriter right = producer.send("right/1", 0, FIRST);
+            for (int i = 0; i < 400; i++) {
+                Blocks.write(left, 0, block);
+                Blocks.write(right, 0, block);
+            }
+            left.finish();
+            right.finish();
+            producer.awaitDelivery();
+            return null;
+        });
+        Pipes consumer = task();
+        List<String> expected = Blocks.fingerprints(Collections.nCopies(400, block));
+        assertThat(Blocks.fingerprints(Blocks.drain(consumer.receive("right/1", 0, FIRST))))
+                .isEqualTo(expected);
+        assertThat(Blocks.fingerprints(Blocks.drain(consumer.receive("left/1", 0, FIRST))))
+                .isEqualTo(expected);
+        produced.get();
+    }
+
+    @Test
+    final void aPipeMayCarryNothing() throws IOException {
+        Pipes producer = task();
+        producer.send(PIPE, 0, FIRST).finish();
+        assertThat(Blocks.drain(task().receive(PIPE, 0, FIRST))).isEmpty();
+        producer.awaitDelivery();
+        assertThat(Blocks.drain(task().receive("no-producers/1", 0, List.of()))).isEmpty();
+    }
+
+    @Test
+    final void epochsDoNotMeet() throws IOException {
+        for (String pipe : List.of("a.b/1", "a.b/10")) {
+            BlockWriter writer = task().send(pipe, 0, FIRST);
+            Blocks.write(writer, 0, Blocks.of(pipe));
+            writer.finish();
+        }
+        assertThat(Blocks.drain(task().receive("a.b/10", 0, FIRST))).containsExactly(Blocks.of("a.b/10"));
+    }
+
+    @Test
+    final void aLostProducerIsAnErrorRatherThanAnEnd() throws IOException {
+        Pipes producer = task();
+        Blocks.write(producer.send(PIPE, 0, FIRST), 0, Blocks.of("some"));
+        BlockReader reader = task().receive(PIPE, 0, FIRST);
+        assertThat(reader.next()).isEqualTo(Blocks.of("some"));
+
+        producer.close();
+
+        assertThatIOException().isThrownBy(reader::next);
+    }
+
+    @Test
+    final void aLostConsumerFailsItsProducer() throws IOException {
+        Pipes producer = task();
+        BlockWriter writer = producer.send(PIPE, 0, FIRST);
+        Blocks.write(writer, 0, Blocks.of("some"));
+        Pipes consumer = task();
+        assertThat(consumer.receive(PIPE, 0, FIRST).next()).isNotNull();
+
+        consumer.close();
+
+        assertThatIOException().isThrownBy(() -> {
+            writer.finish();
+            producer.awaitDelivery();
+        });
+    }
+
+    @Test
+    final void anInterruptEndsAWait() throws IOException {
+        BlockReader reader = task().receive("never/1", 0, FIRST);
+        Pipes producer = task();
+        producer.send(PIPE, 0, FIRST).finish();
+        try {
+            Thread.currentThread().interrupt();
+            assertThatIOException().isThrownBy(reader::next);
+            Thread.currentThread().interrupt();
+            assertThatIOException().isThrownBy(producer::awaitDelivery);
+        } finally {
+            Thread.interrupted();
+        }
+    }
+
+    private static final class Sent {
+        final int consumer;
+        final byte[] block;
+
+        Sent(int consumer, byte[] block) {
+            this.consumer = consumer;
+            this.block = block;
+        }
+    }
+}
