@@ -1,7 +1,6 @@
 package dev.bellows.controller.kube;
 
 import dev.bellows.crd.spec.VertexSpec;
-import dev.bellows.model.plugin.BuiltInShuffles;
 import dev.bellows.model.task.WorkerEnvironment;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
@@ -190,7 +189,6 @@ public final class VertexPod {
         main.getEnv().addAll(worker.env());
         variable(fromField(WorkerEnvironment.POD_UID, "metadata.uid"));
         variable(fromField(WorkerEnvironment.POD_ADDRESS, "status.podIP"));
-        variable(fromField(BuiltInShuffles.POD_IP_VARIABLE, "status.podIP"));
         mount(
                 new VolumeBuilder()
                         .withName("bellows-plan")
