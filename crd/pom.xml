@@ -25,5 +25,10 @@
       <groupId>io.fabric8</groupId>
       <artifactId>generator-annotations</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>crd-generator-api-v2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @ValidationRule(value = "self.?stateId == oldSelf.?stateId", message = "stateId cannot change")
+@ValidationRule(
+        value = "self.?kafka.?bootstrapServers == oldSelf.?kafka.?bootstrapServers",
+        message = "kafka.bootstrapServers cannot change: the graph's state is on those brokers")
 public record JobGraphSpec(
         @JsonPropertyDescription("The stages of the graph.") @Required @Size(min = 1, max = Limits.VERTICES)
         List<VertexSpec> vertices,

@@ -1,0 +1,121 @@
+package dev.bellows.crd.check;
+
+import dev.bellows.crd.spec.GenerateSpec;
+import dev.bellows.crd.spec.ReadSpec;
+import dev.bellows.crd.spec.WriteSpec;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the steps at which records enter and leave a graph: read, generate and write. */
+final class EndpointSteps {
+    private static final String STANDARD_OUTPUT = "-";
+
+    private EndpointSteps() {}
+
+    static Operation read(ReadSpec spec, Mode mode, Place place) {
+        place.refuseIf((spec.path() == null) == (spec.topic() == null), "needs either a path or a topic");
+        spec.columns()
+                .keySet()
+                .forEach(name -> Values.fieldName(name, place.at("columns").at(name)));
+        if (spec.topic() != null) {
+            place.at("topic").refuseIf(mode == Mode.BATCH, "a topic never ends, so a batch vertex cannot read one");
+            place.at("delimiter").refuseIf(spec.delimiter() != null, "is only for files");
+            place.at("header").refuseIf(spec.header() != null, "is only for files");
+            return new Operation.ReadTopic(
+                    Values.topic(spec.topic(), place.at("topic")),
+                    topicFormat(spec.format(), place),
+                    spec.columns(),
+                    Objects.requireNonNullElse(spec.start(), Operation.ReadTopic.Start.EARLIEST));
+        }
+        place.at("path")
+                .refuseIf(
+                        mode == Mode.STREAM && spec.path() != null,
+                        "a stream vertex cannot read files; read them in a batch vertex with an edge to this one");
+        place.at("start").refuseIf(spec.start() != null, "is only for topics");
+        place.at("format").refuseIf(spec.format() == Format.BYTES, "Bytes is only for topics");
+        String path = spec.path() == null ? "" : Values.path(spec.path(), place.at("path"));
+        return new Operation.ReadFiles(
+                path, spec.format(), spec.columns(), delimiter(spec.delimiter(), place.at("delimiter")), spec.header());
+    }
+
+    static Operation generate(GenerateSpec spec, Mode mode, Place place) {
+        place.refuseIf((spec.count() == null) == (spec.rate() == null), "needs either a count or a rate");
+        if (spec.rate() != null) {
+            place.at("rate").refuseIf(mode == Mode.BATCH, "a rate never ends, so a batch vertex needs a count");
+            place.at("rate").refuseIf(spec.rate() <= 0, "must be above 0");
+        }
+        place.at("fields").refuseIf(spec.fields().isEmpty(), "needs at least one field");
+        Map<String, Expression> fields = new HashMap<>();
+        spec.fields().forEach((name, source) -> {
+            Place field = place.at("fields").at(name);
+            fields.put(Values.fieldName(name, field), Values.overIndex(source, field));
+        });
+        return new Operation.Generate(spec.count(), spec.rate(), fields);
+    }
+
+    static Operation write(WriteSpec spec, Mode mode, Place place) {
+        place.refuseIf((spec.path() == null) == (spec.topic() == null), "needs either a path or a topic");
+        if (spec.topic() != null || STANDARD_OUTPUT.equals(spec.path())) {
+            place.at("partitionBy").refuseIf(!spec.partitionBy().isEmpty(), "is only for files");
+            place.at("ifExists").refuseIf(spec.ifExists() != null, "is only for files");
+        }
+        if (spec.topic() != null) {
+            return new Operation.WriteTopic(
+                    Values.topic(spec.topic(), place.at("topic")),
+                    topicFormat(spec.format(), place),
+                    Values.fieldNames(spec.key(), place.at("key")));
+        }
+        place.at("key").refuseIf(!spec.key().isEmpty(), "is only for topics");
+        place.at("format").refuseIf(spec.format() == Format.BYTES, "Bytes is only for topics");
+        String path = spec.path() == null ? "" : Values.path(spec.path(), place.at("path"));
+        Format format = spec.format() == null ? byExtension(path) : spec.format();
+        if (path.equals(STANDARD_OUTPUT)) {
+            place.at("format").refuseIf(format == Format.PARQUET, "Parquet is only for files");
+            return new Operation.Print(format);
+        }
+        place.at("path")
+                .refuseIf(
+                        mode == Mode.STREAM && spec.path() != null,
+                        "a stream cannot write files; write to a topic, or to \"-\"");
+        return new Operation.WriteFiles(
+                path,
+                format,
+                Values.fieldNames(spec.partitionBy(), place.at("partitionBy")),
+                Objects.requireNonNullElse(spec.ifExists(), Operation.WriteFiles.IfExists.FAIL));
+    }
+
+    private static Format topicFormat(@Nullable Format format, Place place) {
+        place.at("format").refuseIf(format == Format.PARQUET, "Parquet is only for files");
+        return Objects.requireNonNullElse(format, Format.JSON_LINES);
+    }
+
+    private static Format byExtension(String path) {
+        String name = path.toLowerCase(Locale.ROOT).replaceFirst("(\\.gz|\\.zst)?/*$", "");
+        return switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
+            case ".csv" -> Format.CSV;
+            case ".txt" -> Format.TEXT;
+            case ".parquet" -> Format.PARQUET;
+            default -> Format.JSON_LINES;
+        };
+    }
+
+    private static @Nullable Character delimiter(@Nullable String text, Place place) {
+        if (text == null) {
+            return null;
+        }
+        // Outside double quotes YAML leaves \t as two characters.
+        String delimiter = text.equals("\\t") ? "\t" : text;
+        if (delimiter.length() != 1 || delimiter.charAt(0) > '~' || "\"\r\n".contains(delimiter)) {
+            place.refuse("must be one ASCII character other than a quote or a line break");
+            return null;
+        }
+        return delimiter.charAt(0);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.bellows.crd.check;
+
+import dev.bellows.crd.check.Flow.Spread;
+import dev.bellows.crd.spec.JoinSpec;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation.Join;
+import dev.bellows.model.graph.Step;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+
+/** Reads a join, and checks that matching records will meet in one task. */
+final class JoinStep {
+    private JoinStep() {}
+
+    /** The inputs with the left one first. */
+    static List<Step.Input> order(JoinSpec spec, List<Step.Input> inputs, Place place) {
+        if (inputs.size() != 2) {
+            place.refuse("a join takes exactly two inputs, and this one has %d; name them in the step's inputs"
+                    .formatted(inputs.size()));
+            return inputs;
+        }
+        List<String> names = inputs.stream().map(Step.Input::name).toList();
+        String left = Objects.requireNonNullElse(spec.left(), names.get(0));
+        place.at("left")
+                .refuseIf(
+                        !names.contains(left),
+                        "no input is named " + Values.quoted(left) + Suggestions.hint(left, names));
+        return names.indexOf(left) == 1 ? List.of(inputs.get(1), inputs.get(0)) : inputs;
+    }
+
+    static Join read(JoinSpec spec, List<Flow> inputs, Mode mode, Place place) {
+        Join.Kind kind = Objects.requireNonNullElse(spec.type(), Join.Kind.INNER);
+        Duration within = Values.duration(spec.within(), place.at("within"));
+        String rightPrefix = Objects.requireNonNullElse(spec.rightPrefix(), "");
+        if (inputs.size() != 2) {
+            return new Join(List.of(), List.of(), kind, within, rightPrefix);
+        }
+        Flow left = inputs.get(0);
+        Flow right = inputs.get(1);
+        // An input that is not partitioned needs no key of its own: it is matched on the other's field names.
+        Join join = new Join(
+                left.key().isEmpty() ? right.key() : left.key(),
+                right.key().isEmpty() ? left.key() : right.key(),
+                kind,
+                within,
+                rightPrefix);
+        checkPlacement(join, left, right, place);
+        boolean twoStreams = left.endless() && right.endless();
+        place.at("within")
+                .refuseIf(
+                        twoStreams && spec.within() == null,
+                        "is required to join two streams, or their state would grow without end");
+        place.at("within").refuseIf(!twoStreams && spec.within() != null, "is only for a join of two streams");
+        boolean keyed = left.isGrouped() && right.isGrouped();
+        boolean broadcastsStream =
+                inputs.stream().anyMatch(input -> input.endless() && input.spread() == Spread.EVERYWHERE);
+        place.refuseIf(
+                !keyed && (twoStreams || broadcastsStream),
+                "only a batch table can be broadcast to a stream's join; give both edges a key");
+        place.refuseIf(
+                mode == Mode.STREAM && !left.endless() && !right.endless(),
+                "both inputs are batch data; join them in a batch vertex");
+        place.refuseIf(
+                kind == Join.Kind.LEFT && right.endless() && !left.endless(),
+                "a Left join needs the stream on the left and the table on the right");
+        return join;
+    }
+
+    static Flow output(Join join, List<Flow> inputs) {
+        boolean endless = inputs.stream().anyMatch(Flow::endless);
+        if (inputs.size() == 2 && inputs.get(0).isGrouped()) {
+            return new Flow(join.leftKey(), Spread.BY_KEY, null, endless);
+        }
+        return Flow.unkeyed(endless);
+    }
+
+    private static void checkPlacement(Join join, Flow left, Flow right, Place place) {
+        boolean crossed = left.spread() == Spread.CROSSED && right.spread() == Spread.CROSSED;
+        boolean oneBroadcast = (left.spread() == Spread.EVERYWHERE) != (right.spread() == Spread.EVERYWHERE);
+        String changedBy = left.keyChangedBy() == null ? right.keyChangedBy() : left.keyChangedBy();
+        if (join.leftKey().size() != join.rightKey().size()) {
+            place.refuse("the keys %s and %s differ in length".formatted(join.leftKey(), join.rightKey()));
+        } else if (crossed || oneBroadcast) {
+            place.refuseIf(
+                    join.leftKey().isEmpty() && !crossed,
+                    "the Broadcast edge needs a key to join on; Cartesian edges pair every record");
+            place.at("type")
+                    .refuseIf(
+                            join.kind() == Join.Kind.LEFT && (crossed || left.spread() == Spread.EVERYWHERE),
+                            "several tasks see each left record here, so a Left join would repeat those without a match");
+        } else if (changedBy != null) {
+            place.refuse(
+                    "step %s changes the key, so matching records would lie in different tasks; change it before the edge"
+                            .formatted(changedBy));
+        } else if (!left.isGrouped() || !right.isGrouped()) {
+            place.refuse(
+                    "matching records would lie in different tasks; give both edges a key, or make one Broadcast, or both Cartesian");
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.bellows.crd.check;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bellows.crd.spec.ExecSpec;
+import dev.bellows.crd.spec.ExplodeSpec;
+import dev.bellows.crd.spec.JavaSpec;
+import dev.bellows.crd.spec.StepSpec;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Operation.Exec.Protocol;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Reads what one step does, given the records that reach it. */
+final class OperationReader {
+    private OperationReader() {}
+
+    static Operation read(StepKind kind, StepSpec step, List<Flow> inputs, Mode mode, Place place) {
+        Flow input = inputs.stream().reduce(Flow::union).orElse(Flow.unkeyed(false));
+        List<String> key = input.isGrouped() ? input.key() : List.of();
+        return switch (kind) {
+            case READ -> EndpointSteps.read(requireNonNull(step.read()), mode, place);
+            case GENERATE -> EndpointSteps.generate(requireNonNull(step.generate()), mode, place);
+            case WRITE -> EndpointSteps.write(requireNonNull(step.write()), mode, place);
+            case FILTER -> new Operation.Filter(Values.condition(requireNonNull(step.filter()), place));
+            case SET -> set(step.set(), place);
+            case SELECT -> new Operation.Select(Values.fieldNames(step.select(), place));
+            case EXPLODE -> explode(requireNonNull(step.explode()), place);
+            case AGGREGATE -> AggregateStep.read(requireNonNull(step.aggregate()), input, mode, place);
+            case JOIN -> JoinStep.read(requireNonNull(step.join()), inputs, mode, place);
+            case EXEC -> exec(requireNonNull(step.exec()), key, mode, place);
+            case JAVA -> userClass(requireNonNull(step.java()), key, place);
+            case SQL -> sql(requireNonNull(step.sql()), mode, place);
+        };
+    }
+
+    private static Operation set(Map<String, String> sources, Place place) {
+        Map<String, Expression> fields = new HashMap<>();
+        sources.forEach((name, source) ->
+                fields.put(Values.fieldName(name, place.at(name)), Values.expression(source, place.at(name))));
+        return new Operation.SetFields(fields);
+    }
+
+    private static Operation explode(ExplodeSpec spec, Place place) {
+        return new Operation.Explode(
+                Values.fieldName(spec.field(), place.at("field")), Values.expression(spec.from(), place.at("from")));
+    }
+
+    private static Operation exec(ExecSpec spec, List<String> key, Mode mode, Place place) {
+        Protocol protocol =
+                Objects.requireNonNullElse(spec.protocol(), mode == Mode.STREAM ? Protocol.REPLY : Protocol.PIPE);
+        Format format = Objects.requireNonNullElse(spec.format(), Format.JSON_LINES);
+        place.at("command").refuseIf(spec.command().isEmpty(), "needs a program");
+        place.at("protocol")
+                .refuseIf(
+                        mode == Mode.STREAM && protocol == Protocol.PIPE,
+                        "a stream needs Reply, which tells when a record is done");
+        place.at("format")
+                .refuseIf(
+                        format == Format.PARQUET || format == Format.BYTES,
+                        "must be a format with one record a line: JsonLines, Csv or Text");
+        return new Operation.Exec(spec.command(), format, protocol, key);
+    }
+
+    private static Operation userClass(JavaSpec spec, List<String> key, Place place) {
+        return new Operation.UserClass(place.at("class").required(spec.className()), spec.config(), key);
+    }
+
+    private static Operation sql(String query, Mode mode, Place place) {
+        place.refuseIf(mode == Mode.STREAM, "a query needs all of its input, so it cannot run in a stream");
+        return new Operation.Sql(place.required(query));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.bellows.crd.check;
+
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Vertex;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** Keeps one step's output from replacing or hiding another's. */
+final class OutputChecks {
+    private OutputChecks() {}
+
+    static void check(Graph graph, Topology topology) {
+        Map<String, String> writers = new LinkedHashMap<>();
+        for (Vertex vertex : graph.vertices()) {
+            Place place = Objects.requireNonNull(topology.vertices().get(vertex.name()))
+                    .place()
+                    .at("steps");
+            for (Operation.WriteFiles write : vertex.operations(Operation.WriteFiles.class)) {
+                if (write.path().isEmpty()) {
+                    continue;
+                }
+                String folder = write.path().replaceFirst("^(\\./)+", "").replaceFirst("/*$", "/");
+                writers.entrySet().stream()
+                        .filter(other -> folder.startsWith(other.getKey())
+                                || other.getKey().startsWith(folder))
+                        .findFirst()
+                        .ifPresent(other ->
+                                place.refuse("%s overlaps %s, which %s writes; give each write a folder of its own"
+                                        .formatted(
+                                                Values.quoted(folder),
+                                                Values.quoted(other.getKey()),
+                                                other.getValue())));
+                writers.put(folder, vertex.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.bellows.crd.check;
+
+import dev.bellows.model.graph.Expression;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the small values that many fields share. A refused value gives a stand-in, so that checking goes on. */
+final class Values {
+    private static final Pattern QUANTITY =
+            Pattern.compile("\\d{1,19}(\\.\\d{1,9})?([KMGTPE]i|[kMGTPE]|[eE]\\d{1,2})?");
+    private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[-._a-zA-Z0-9]{1,249}");
+    private static final Pattern SCHEME = Pattern.compile("^([a-zA-Z][a-zA-Z0-9+]*)://");
+
+    private Values() {}
+
+    static @Nullable Duration duration(@Nullable String text, Place place) {
+        if (text == null) {
+            return null;
+        }
+        Optional<Duration> parsed = GoDurations.parse(text);
+        place.refuseIf(parsed.isEmpty(), quoted(text) + " is not a duration; write it like 90s or 1h30m");
+        return parsed.orElse(null);
+    }
+
+    static @Nullable Duration positiveDuration(@Nullable String text, Place place) {
+        Duration duration = duration(text, place);
+        if (duration != null && duration.toMillis() < 1) {
+            place.refuse("must be at least 1ms");
+            return null;
+        }
+        return duration;
+    }
+
+    static long bytes(@Nullable IntOrString value, long otherwise, Place place) {
+        if (value == null) {
+            return otherwise;
+        }
+        String text = String.valueOf(value.getValue());
+        if (!QUANTITY.matcher(text).matches()) {
+            place.refuse(quoted(text) + " is not a size; write it like 100Mi or 2G");
+            return otherwise;
+        }
+        BigDecimal bytes = Quantity.getAmountInBytes(new Quantity(text));
+        if (bytes.compareTo(BigDecimal.ONE) < 0 || bytes.compareTo(BigDecimal.valueOf(1L << 50)) > 0) {
+            place.refuse("must be between 1 and 1Pi");
+            return otherwise;
+        }
+        return bytes.longValue();
+    }
+
+    static Expression expression(String source, Place place) {
+        return checked(new Expression(source), unchecked -> List.of(), place);
+    }
+
+    static Expression condition(String source, Place place) {
+        return checked(new Expression(source), unchecked -> List.of(), place);
+    }
+
+    static Expression overIndex(String source, Place place) {
+        return checked(new Expression(source), unchecked -> List.of(), place);
+    }
+
+    private static Expression checked(Expression expression, Function<Expression, List<String>> check, Place place) {
+        check.apply(expression).forEach(place::refuse);
+        return expression;
+    }
+
+    static String topic(String name, Place place) {
+        place.refuseIf(
+                !TOPIC.matcher(name).matches(),
+                quoted(name) + " is not a topic's name; use up to 249 letters, digits, dots, hyphens and underscores");
+        return name;
+    }
+
+    static String path(String path, Place place) {
+        Matcher scheme = SCHEME.matcher(place.required(path));
+        if (scheme.find() && !scheme.group(1).equals("s3")) {
+            place.refuse(scheme.group() + " is not supported; use a local path or s3://");
+        }
+        place.refuseIf(path.indexOf('\0') >= 0, "a path cannot hold a null character");
+        return path;
+    }
+
+    static List<String> fieldNames(List<String> names, Place place) {
+        Set<String> seen = new HashSet<>();
+        for (int i = 0; i < names.size(); i++) {
+            place.at(i)
+                    .refuseIf(
+                            !seen.add(fieldName(names.get(i), place.at(i))), quoted(names.get(i)) + " is listed twice");
+        }
+        return names;
+    }
+
+    static String fieldName(String name, Place place) {
+        place.refuseIf(name.isEmpty(), "a field needs a name");
+        if (name.equals("true") || name.equals("false")) {
+            place.warn("this field is named " + name
+                    + ": YAML reads y, n, yes, no, on and off as booleans unless they are quoted");
+        }
+        return name;
+    }
+
+    static String quoted(String text) {
+        return "'" + (text.length() > 80 ? text.substring(0, 80) + "..." : text) + "'";
+    }
+}

@@ -1,0 +1,113 @@
+package dev.bellows.crd.check;
+
+import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.InputConstraint;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.OnError;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Checks one vertex, and fills in what it inherits from the graph. */
+final class VertexReader {
+    private final Topology topology;
+    private final List<Edge> edges;
+    private final Scaling graphScaling;
+    private final InputConstraint graphConstraint;
+
+    VertexReader(Topology topology, List<Edge> edges, Scaling graphScaling, InputConstraint graphConstraint) {
+        this.topology = topology;
+        this.edges = edges;
+        this.graphScaling = graphScaling;
+        this.graphConstraint = graphConstraint;
+    }
+
+    Vertex read(VertexSpec spec, Place place) {
+        Mode mode = topology.mode(spec.name());
+        List<Step> steps = spec.steps().isEmpty()
+                ? List.of()
+                : ChainReader.read(spec.steps(), mode, incoming(spec.name()), place.at("steps"));
+        Scaling scaling = ScalingReader.merge(graphScaling, spec.scaling(), place.at("scaling"));
+        checkSizes(spec, mode, place);
+        if (mode == Mode.BATCH) {
+            // The graph's `min: 0` is meant for its streams.
+            scaling = ScalingReader.within(scaling, Math.max(1, scaling.min()), scaling.max());
+        }
+        Integer parallelism = spec.parallelism();
+        Integer maxParallelism = spec.maxParallelism();
+        if (steps.stream().anyMatch(VertexReader::aggregatesEverything)) {
+            checkSingleTask(spec, place);
+            scaling = ScalingReader.within(scaling, Math.min(1, scaling.min()), 1);
+            parallelism = 1;
+            maxParallelism = mode == Mode.STREAM ? 1 : null;
+        }
+        return new Vertex(
+                spec.name(),
+                mode,
+                steps,
+                PlainVertexReader.read(spec, mode, place),
+                parallelism,
+                maxParallelism,
+                spec.slots(),
+                Objects.requireNonNullElse(spec.inputConstraint(), graphConstraint),
+                scaling,
+                Objects.requireNonNullElse(spec.onError(), OnError.FAIL));
+    }
+
+    private Map<String, Flow> incoming(String vertex) {
+        Map<String, Flow> flows = new LinkedHashMap<>();
+        for (Edge edge : edges) {
+            if (edge.to().equals(vertex) && edge.carriesData()) {
+                flows.put(edge.from(), Flow.of(edge, topology.mode(edge.from())));
+            }
+        }
+        return flows;
+    }
+
+    private static void checkSizes(VertexSpec spec, Mode mode, Place place) {
+        if (mode == Mode.BATCH) {
+            place.at("maxParallelism")
+                    .refuseIf(spec.maxParallelism() != null, "is for streams; scaling.max limits a batch vertex");
+            place.at("scaling")
+                    .at("min")
+                    .refuseIf(
+                            spec.scaling() != null
+                                    && Objects.equals(spec.scaling().min(), 0),
+                            "only a stream vertex can have 0");
+            return;
+        }
+        place.at("slots").refuseIf(spec.slots() != null, "is for batch vertices; scaling.max limits a stream");
+        if (spec.parallelism() != null && spec.maxParallelism() != null) {
+            place.at("parallelism")
+                    .refuseIf(spec.parallelism() > spec.maxParallelism(), "cannot exceed maxParallelism");
+        }
+    }
+
+    private static boolean aggregatesEverything(Step step) {
+        return step.operation() instanceof Operation.Aggregate aggregate
+                && aggregate.key().isEmpty();
+    }
+
+    private void checkSingleTask(VertexSpec spec, Place place) {
+        String reason = "an aggregate without a key needs all records in one task; ";
+        place.at("parallelism")
+                .refuseIf(
+                        spec.parallelism() != null && spec.parallelism() > 1,
+                        reason + "remove this, or give the incoming edge a key");
+        place.at("maxParallelism")
+                .refuseIf(
+                        spec.maxParallelism() != null && spec.maxParallelism() > 1,
+                        reason + "remove this, or give the incoming edge a key");
+        boolean sizedByInput = spec.steps().stream()
+                        .anyMatch(step -> step.read() != null && step.read().topic() != null)
+                || edges.stream()
+                        .anyMatch(edge -> edge.to().equals(spec.name()) && edge.routing() == Edge.Routing.FORWARD);
+        place.refuseIf(sizedByInput, reason + "move it to a vertex of its own, behind a Rebalance edge");
+    }
+}

@@ -1,0 +1,136 @@
+package dev.bellows.crd.manifest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.bellows.crd.JobGraph;
+import dev.bellows.crd.check.Checked;
+import dev.bellows.crd.check.GraphReader;
+import dev.bellows.crd.check.Problem;
+import dev.bellows.crd.check.Suggestions;
+import dev.bellows.crd.spec.JobGraphSpec;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the JobGraphs in YAML or JSON text. Resources of other kinds may stand beside them, and are passed over. */
+public final class Manifests {
+    private static final String API_VERSION = JobGraph.GROUP + "/" + JobGraph.VERSION;
+    private static final String KIND = "JobGraph";
+    private static final List<String> TOP_FIELDS = List.of("apiVersion", "kind", "metadata", "spec", "status");
+    private static final Pattern NAME =
+            Pattern.compile("(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final JsonNode SPEC_SCHEMA = specSchema();
+
+    private Manifests() {}
+
+    /** Throws {@link ManifestException} if the text is not YAML. */
+    public static List<Manifest> check(String text) {
+        return documents(text).stream()
+                .flatMap(document -> document.path("kind").asText().equals("List")
+                        ? document.path("items").valueStream()
+                        : Stream.of(document))
+                .filter(document -> !document.isNull() && !isOtherResource(document))
+                .map(Manifests::check)
+                .toList();
+    }
+
+    /** For text that is expected to be right: throws {@link ManifestException} if the API server would refuse it. */
+    public static List<JobGraph> parse(String text) {
+        List<JobGraph> resources = new ArrayList<>();
+        for (JsonNode document : documents(text)) {
+            if (!document.isNull() && !isOtherResource(document)) {
+                List<Problem> problems = new ArrayList<>();
+                resources.add(admit(document, problems));
+                if (!problems.isEmpty()) {
+                    throw new ManifestException(problems.toString());
+                }
+            }
+        }
+        return resources;
+    }
+
+    private static List<JsonNode> documents(String text) {
+        // JSON may be indented with tabs, and YAML may not. Within JSON's strings a tab is always escaped.
+        return YamlDocuments.parse(text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text);
+    }
+
+    private static boolean isOtherResource(JsonNode document) {
+        return document.hasNonNull("kind")
+                && !document.path("kind").asText().equalsIgnoreCase(KIND)
+                && !document.path("apiVersion").asText().startsWith(JobGraph.GROUP);
+    }
+
+    private static Manifest check(JsonNode document) {
+        List<Problem> problems = new ArrayList<>();
+        JobGraph resource = admit(document, problems);
+        Checked checked = GraphReader.read(resource);
+        Set<String> refused = new HashSet<>();
+        for (Problem problem : problems) {
+            refused.add(problem.path());
+            refused.add(problem.path().substring(0, Math.max(0, problem.path().lastIndexOf('.'))));
+        }
+        // A refused field is gone by now, and its absence is no second problem.
+        checked.problems().stream()
+                .filter(problem -> !refused.contains(problem.path()))
+                .forEach(problems::add);
+        return new Manifest(
+                resource, new Checked(problems.isEmpty() ? checked.graph() : null, problems, checked.warnings()));
+    }
+
+    private static JobGraph admit(JsonNode document, List<Problem> problems) {
+        if (!(document instanceof ObjectNode fields)) {
+            throw new ManifestException("not a manifest: expected apiVersion, kind, metadata and spec");
+        }
+        problems.addAll(envelopeProblems(fields));
+        JobGraph resource = new JobGraph();
+        resource.setMetadata(new ObjectMetaBuilder()
+                .withName(fields.at("/metadata/name").asText())
+                .withNamespace(fields.at("/metadata/namespace").textValue())
+                .build());
+        SchemaCheck schema = new SchemaCheck();
+        if (fields.hasNonNull("spec") && schema.admits(fields.get("spec"), SPEC_SCHEMA, "spec")) {
+            resource.setSpec(JSON.convertValue(fields.get("spec"), JobGraphSpec.class));
+        }
+        problems.addAll(schema.problems());
+        return resource;
+    }
+
+    private static List<Problem> envelopeProblems(ObjectNode document) {
+        List<Problem> problems = new ArrayList<>();
+        if (!document.path("apiVersion").asText().equals(API_VERSION)) {
+            problems.add(new Problem("apiVersion", "must be " + API_VERSION));
+        }
+        if (!document.path("kind").asText().equals(KIND)) {
+            problems.add(new Problem("kind", "must be " + KIND));
+        }
+        JsonNode name = document.at("/metadata/name");
+        if (!name.isTextual() || !NAME.matcher(name.asText()).matches()) {
+            problems.add(new Problem("metadata.name", "needs up to 253 lower-case letters, digits, hyphens and dots"));
+        }
+        document.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(field -> !TOP_FIELDS.contains(field))
+                .forEach(field ->
+                        problems.add(new Problem(field, "unknown field" + Suggestions.hint(field, TOP_FIELDS))));
+        return problems;
+    }
+
+    private static JsonNode specSchema() {
+        try (InputStream in = Objects.requireNonNull(Manifests.class.getResourceAsStream("spec-schema.json"))) {
+            return JSON.readTree(in);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

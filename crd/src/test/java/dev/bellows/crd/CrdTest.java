@@ -1,0 +1,116 @@
+package dev.bellows.crd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The CRD is generated from the Java types. After changing them, run this test with -Dbellows.update. */
+class CrdTest {
+    private static final Path ROOT = Path.of(System.getProperty("bellows.root"));
+    private static final String SCHEMA = "/spec/versions/0/schema/openAPIV3Schema/properties";
+
+    private static String yaml;
+    private static JsonNode crd;
+
+    @BeforeAll
+    static void generate(@TempDir Path folder) throws IOException {
+        new CRDGenerator()
+                .inOutputDir(folder.toFile())
+                .customResourceClasses(JobGraph.class)
+                .generate();
+        var serialization = new KubernetesSerialization();
+        var definition = serialization.unmarshal(
+                Files.readString(folder.resolve("jobgraphs.bellows.dev-v1.yml")), CustomResourceDefinition.class);
+        // The generator sorts the columns by path, which would put Age first.
+        List<String> declared = Arrays.stream(JobGraph.class.getAnnotationsByType(AdditionalPrinterColumn.class))
+                .map(AdditionalPrinterColumn::name)
+                .toList();
+        definition
+                .getSpec()
+                .getVersions()
+                .get(0)
+                .getAdditionalPrinterColumns()
+                .sort(Comparator.comparing(column -> declared.indexOf(column.getName())));
+        yaml = "# Generated from the Java types by CrdTest.\n"
+                + serialization.asYaml(definition).replaceFirst("^---\n", "");
+        crd = new ObjectMapper().valueToTree(definition);
+    }
+
+    @Test
+    void theChartHoldsTheCurrentCrd() throws IOException {
+        assertCurrent("helm/bellows/files/jobgraphs.yaml", yaml);
+    }
+
+    @Test
+    void theCommandLineChecksAgainstTheSameSchema() throws IOException {
+        assertCurrent(
+                "crd/src/main/resources/dev/bellows/crd/manifest/spec-schema.json",
+                crd.at(SCHEMA + "/spec").toPrettyString() + "\n");
+    }
+
+    @Test
+    void fitsEasilyInTheAnnotationThatKubectlApplyWrites() {
+        assertThat(crd.toString().length()).isLessThan(262_144 / 4);
+    }
+
+    @Test
+    void kubectlExplainDescribesEveryFieldOfTheSpec() {
+        assertThat(specFields())
+                .isNotEmpty()
+                .allSatisfy((name, schema) ->
+                        assertThat(schema.has("description")).as(name).isTrue());
+    }
+
+    @Test
+    void noNameOrValueIsABooleanToYaml() {
+        List<String> words = new ArrayList<>(specFields().keySet());
+        crd.findValues("enum").forEach(values -> values.forEach(value -> words.add(value.asText())));
+
+        assertThat(words).contains("Hash").noneMatch(word -> word.matches("(?i)y|n|yes|no|on|off"));
+    }
+
+    private static Map<String, JsonNode> specFields() {
+        Map<String, JsonNode> fields = new TreeMap<>();
+        collect(crd.at(SCHEMA + "/spec"), fields);
+        return fields;
+    }
+
+    private static void collect(JsonNode schema, Map<String, JsonNode> fields) {
+        for (var field : schema.path("properties").properties()) {
+            fields.put(field.getKey(), field.getValue());
+            // Kubernetes documents the insides of its own types.
+            if (!Set.of("env", "resources").contains(field.getKey())) {
+                collect(field.getValue().has("items") ? field.getValue().get("items") : field.getValue(), fields);
+            }
+        }
+    }
+
+    private static void assertCurrent(String file, String expected) throws IOException {
+        Path path = ROOT.resolve(file);
+        if (System.getProperty("bellows.update") != null) {
+            Files.createDirectories(path.getParent());
+            Files.writeString(path, expected);
+        }
+        assertThat(Files.readString(path).equals(expected))
+                .as("%s is current; -Dbellows.update rewrites it", file)
+                .isTrue();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.bellows.crd.manifest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.bellows.crd.check.Problem;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ManifestsTest {
+    private static final String PLAIN = """
+            apiVersion: bellows.dev/v1alpha1
+            kind: JobGraph
+            metadata:
+              name: test
+            spec:
+              slots: 8
+              suspend: false
+              vertices:
+                - name: a
+                  image: busybox
+                - name: b
+                  image: busybox
+            """;
+
+    static Stream<String> otherSpellings() {
+        return Stream.of(
+                PLAIN.replace("\n", "\r\n"),
+                PLAIN.replace("\n", " # note\n"),
+                "---\n---\napiVersion: v1\nkind: Secret\n---\n" + PLAIN + "---\n",
+                "apiVersion: v1\nkind: List\nitems:\n-\n" + PLAIN.indent(2),
+                PLAIN.replace("slots: 8", "slots: 010").replace("false", "no"),
+                PLAIN.replace("slots: 8", "slots: 8.0\n  retries:"),
+                PLAIN.replace("- name: a", "- &first\n      name: a")
+                        .replace("- name: b\n      image: busybox", "- {<<: *first, name: b}"),
+                """
+                {"apiVersion":"bellows.dev/v1alpha1","kind":"JobGraph","metadata":{"name":"test"},
+                \t"spec":{"slots":8,"suspend":false,"vertices":[{"name":"a","image":"busybox"},{"name":"b","image":"busybox"}]}}
+                """);
+    }
+
+    @ParameterizedTest
+    @MethodSource("otherSpellings")
+    void readsEverySpellingThatKubectlDoes(String text) {
+        assertThat(Manifests.check(text)).singleElement().satisfies(manifest -> {
+            assertThat(manifest.checked().problems()).isEmpty();
+            assertThat(manifest.resource().getSpec())
+                    .isEqualTo(Manifests.parse(PLAIN).get(0).getSpec());
+        });
+    }
+
+    @Test
+    void aWordThatYamlReadsAsABooleanIsNotText() {
+        assertThat(Manifests.check(PLAIN.replace("name: b", "name: no"))
+                        .get(0)
+                        .checked()
+                        .problems())
+                .containsExactly(new Problem(
+                        "spec.vertices[1].name", "must be text, and YAML reads this as false; put it in quotes"));
+    }
+
+    @Test
+    void aMisspeltKindIsNotPassedOver() {
+        assertThat(Manifests.check(PLAIN.replace("JobGraph", "JobGrap"))
+                        .get(0)
+                        .checked()
+                        .problems())
+                .containsExactly(new Problem("kind", "must be JobGraph"));
+    }
+
+    @Test
+    void namesTheLineOfBrokenYaml() {
+        assertThatThrownBy(() -> Manifests.check(PLAIN.replace("slots: 8", "slots: [8")))
+                .hasMessageStartingWith("line 7");
+        assertThatThrownBy(() -> Manifests.check(PLAIN + "  slots: 9\n"))
+                .hasMessage("line 13: the key slots is given twice");
+        assertThatThrownBy(() -> Manifests.check("filter: !r.seen\n")).hasMessageContaining("in quotes");
+    }
+
+    @Test
+    void refusesTextThatExpandsOrNestsWithoutEnd() {
+        String doubling = IntStream.range(0, 40)
+                .mapToObj(i -> "k%d: &a%<d [*a%d, *a%<d]\n".formatted(i + 1, i))
+                .collect(Collectors.joining("", "k0: &a0 x\n", ""));
+
+        assertThatThrownBy(() -> Manifests.check(doubling)).hasMessageContaining("more than 1000000 values");
+        assertThatThrownBy(() -> Manifests.check("[".repeat(50_000))).hasMessageContaining("nested more than");
+    }
+}

@@ -1,0 +1,1221 @@
+# Generated from the Java types by CrdTest.
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "jobgraphs.bellows.dev"
+spec:
+  group: "bellows.dev"
+  names:
+    kind: "JobGraph"
+    plural: "jobgraphs"
+    shortNames:
+    - "jg"
+    singular: "jobgraph"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".status.phase"
+      name: "Phase"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.progress"
+      name: "Tasks"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: "Reason"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "A graph of batch and stream stages, each sized from its data."
+        properties:
+          spec:
+            properties:
+              activeDeadlineSeconds:
+                description: "Fails the graph once it has run for this long."
+                maximum: 2.147483647E9
+                minimum: 1.0
+                type: "integer"
+              edges:
+                description: "How records move between the stages."
+                items:
+                  properties:
+                    exchange:
+                      description: "Between batch vertices: through storage, or pod\
+                        \ to pod. Default: Blocking."
+                      enum:
+                      - "Blocking"
+                      - "Pipelined"
+                      type: "string"
+                    from:
+                      description: "The vertex that produces."
+                      maxLength: 63
+                      type: "string"
+                    key:
+                      description: "The fields that records are grouped or joined\
+                        \ by."
+                      items:
+                        type: "string"
+                      type: "array"
+                    output:
+                      description: "Which of the producer's records the edge takes.\
+                        \ Default: Main."
+                      enum:
+                      - "Errors"
+                      - "Late"
+                      - "Main"
+                      type: "string"
+                    routing:
+                      description: "Default: Hash with a key, Rebalance without, and\
+                        \ Order next to a plain container."
+                      enum:
+                      - "Broadcast"
+                      - "Cartesian"
+                      - "Forward"
+                      - "Hash"
+                      - "Order"
+                      - "Rebalance"
+                      type: "string"
+                    sortBy:
+                      description: "Batch: the fields by which each consumer task\
+                        \ sees its records ordered."
+                      items:
+                        type: "string"
+                      type: "array"
+                    to:
+                      description: "The vertex that consumes."
+                      maxLength: 63
+                      type: "string"
+                    when:
+                      description: "A CEL condition on the record r. Only records\
+                        \ that meet it take the edge."
+                      type: "string"
+                  required:
+                  - "from"
+                  - "to"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - message: "an edge cannot lead back to its own vertex"
+                    rule: "self.from != self.to"
+                  - message: "a Hash edge needs a key"
+                    rule: "!has(self.routing) || self.routing != 'Hash' || has(self.key)"
+                maxItems: 1000
+                type: "array"
+              inputConstraint:
+                description: "A batch vertex may start once Any input has output,\
+                  \ or once All have finished. Default: Any."
+                enum:
+                - "All"
+                - "Any"
+                type: "string"
+              kafka:
+                description: "The brokers that carry streams. Default: the installation's."
+                properties:
+                  bootstrapServers:
+                    description: "Brokers, as host:port with commas between them."
+                    type: "string"
+                  replicationFactor:
+                    description: "Copies of each topic that Bellows creates."
+                    maximum: 32767.0
+                    minimum: 1.0
+                    type: "integer"
+                  secretName:
+                    description: "A Secret in the graph's namespace with SASL and\
+                      \ TLS settings."
+                    type: "string"
+                type: "object"
+              podTemplate:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: "A pod template, merged over every generated pod. Its\
+                  \ container is named main."
+                type: "object"
+                x-kubernetes-preserve-unknown-fields: true
+              retries:
+                description: "Further attempts for a task that fails. Default: 3."
+                maximum: 1000.0
+                minimum: 0.0
+                type: "integer"
+              runId:
+                description: "Change it to resume a failed graph, or to run a finished\
+                  \ one again."
+                maxLength: 253
+                type: "string"
+              scaling:
+                description: "How vertices are sized. A vertex overrides it field\
+                  \ by field."
+                properties:
+                  bytesPerTask:
+                    anyOf:
+                    - type: "integer"
+                    - type: "string"
+                    description: "Batch: the input that one task should get, as a\
+                      \ quantity. Default: 100Mi."
+                    x-kubernetes-int-or-string: true
+                  manager:
+                    description: "Batch: shuffle, fair, immediate, cartesian or a\
+                      \ plugin. Default: by the input edges."
+                    type: "string"
+                  max:
+                    description: "The most parallelism."
+                    maximum: 100000.0
+                    minimum: 1.0
+                    type: "integer"
+                  min:
+                    description: "The least parallelism. A stream may have 0. Default:\
+                      \ 1."
+                    maximum: 100000.0
+                    minimum: 0.0
+                    type: "integer"
+                  mode:
+                    description: "Auto sizes the vertex, Advise only reports, Fixed\
+                      \ keeps parallelism. Default: Auto."
+                    enum:
+                    - "Advise"
+                    - "Auto"
+                    - "Fixed"
+                    type: "string"
+                  scaleDownDelay:
+                    description: "Stream: how long the need must stay lower before\
+                      \ the vertex shrinks."
+                    type: "string"
+                  slowStart:
+                    description: "Batch: when consumers start, by the share of producers\
+                      \ that have finished."
+                    properties:
+                      max:
+                        description: "The share at which all may run. Default: 0.75."
+                        maximum: 1.0
+                        minimum: 0.0
+                        type: "number"
+                      min:
+                        description: "The share at which the first consumer starts.\
+                          \ Default: 0.25."
+                        maximum: 1.0
+                        minimum: 0.0
+                        type: "number"
+                    type: "object"
+                  targetLag:
+                    description: "Stream: how far behind the vertex may fall, as a\
+                      \ duration. Default: 60s."
+                    type: "string"
+                  targetUtilization:
+                    description: "Stream: the share of time that pods should be busy."
+                    maximum: 1.0
+                    minimum: 0.05
+                    type: "number"
+                  window:
+                    description: "Stream: the span over which rates are averaged."
+                    type: "string"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "min cannot exceed max"
+                  rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
+              shuffle:
+                description: "Where blocking edges are kept. Default: the installation's\
+                  \ service."
+                properties:
+                  options:
+                    additionalProperties:
+                      type: "string"
+                    description: "The service's own settings."
+                    type: "object"
+                  service:
+                    description: "volume, s3 or a plugin's name."
+                    type: "string"
+                required:
+                - "service"
+                type: "object"
+              slots:
+                description: "The most batch pods at once. Default: 16."
+                maximum: 100000.0
+                minimum: 1.0
+                type: "integer"
+              stateId:
+                description: "Names the topics and groups, so that stream state outlives\
+                  \ this resource."
+                maxLength: 63
+                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                type: "string"
+              suspend:
+                description: "Stops every pod and keeps committed work and stream\
+                  \ state."
+                type: "boolean"
+              ttlSecondsAfterFinished:
+                description: "Deletes the graph this long after it has finished."
+                maximum: 2.147483647E9
+                minimum: 0.0
+                type: "integer"
+              vertices:
+                description: "The stages of the graph."
+                items:
+                  properties:
+                    args:
+                      description: "A plain container's arguments."
+                      items:
+                        type: "string"
+                      type: "array"
+                    command:
+                      description: "A plain container's entry point."
+                      items:
+                        type: "string"
+                      type: "array"
+                    consumes:
+                      description: "What a plain container reads from Kafka, so that\
+                        \ it can be sized."
+                      properties:
+                        group:
+                          description: "Its consumer group."
+                          type: "string"
+                        topics:
+                          description: "The topics that it reads."
+                          items:
+                            type: "string"
+                          type: "array"
+                      required:
+                      - "group"
+                      - "topics"
+                      type: "object"
+                    env:
+                      description: "Environment variables, as on a container."
+                      items:
+                        properties:
+                          name:
+                            type: "string"
+                          value:
+                            type: "string"
+                          valueFrom:
+                            properties:
+                              configMapKeyRef:
+                                properties:
+                                  key:
+                                    type: "string"
+                                  name:
+                                    type: "string"
+                                  optional:
+                                    type: "boolean"
+                                type: "object"
+                              fieldRef:
+                                properties:
+                                  apiVersion:
+                                    type: "string"
+                                  fieldPath:
+                                    type: "string"
+                                type: "object"
+                              fileKeyRef:
+                                properties:
+                                  key:
+                                    type: "string"
+                                  optional:
+                                    type: "boolean"
+                                  path:
+                                    type: "string"
+                                  volumeName:
+                                    type: "string"
+                                type: "object"
+                              resourceFieldRef:
+                                properties:
+                                  containerName:
+                                    type: "string"
+                                  divisor:
+                                    anyOf:
+                                    - type: "integer"
+                                    - type: "string"
+                                    x-kubernetes-int-or-string: true
+                                  resource:
+                                    type: "string"
+                                type: "object"
+                              secretKeyRef:
+                                properties:
+                                  key:
+                                    type: "string"
+                                  name:
+                                    type: "string"
+                                  optional:
+                                    type: "boolean"
+                                type: "object"
+                            type: "object"
+                        type: "object"
+                      type: "array"
+                    image:
+                      description: "The container image. Default, with steps: the\
+                        \ worker image."
+                      type: "string"
+                    inputConstraint:
+                      description: "Overrides the graph's inputConstraint."
+                      enum:
+                      - "All"
+                      - "Any"
+                      type: "string"
+                    maxParallelism:
+                      description: "A stream's key groups, and so its most pods. It\
+                        \ cannot change. Default: 24, or its topic's."
+                      maximum: 4096.0
+                      minimum: 1.0
+                      type: "integer"
+                    mode:
+                      description: "Default: Stream if it reads Kafka, generates at\
+                        \ a rate or follows a stream, else Batch."
+                      enum:
+                      - "Batch"
+                      - "Stream"
+                      type: "string"
+                    name:
+                      description: "Unique in the graph: lower-case letters, digits\
+                        \ and hyphens."
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: "string"
+                    onError:
+                      description: "What becomes of a bad record that no Errors edge\
+                        \ takes. Default: Fail."
+                      enum:
+                      - "Fail"
+                      - "Skip"
+                      type: "string"
+                    parallelism:
+                      description: "Batch: the planned tasks (default: by input size,\
+                        \ or 200 after a shuffle). Stream: the first size."
+                      maximum: 100000.0
+                      minimum: 1.0
+                      type: "integer"
+                    podTemplate:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: "A pod template, merged over the graph's."
+                      type: "object"
+                      x-kubernetes-preserve-unknown-fields: true
+                    produces:
+                      description: "What a plain container writes to Kafka."
+                      properties:
+                        topics:
+                          description: "The topics that it writes."
+                          items:
+                            type: "string"
+                          type: "array"
+                      required:
+                      - "topics"
+                      type: "object"
+                    resources:
+                      description: "Requests and limits of each pod, as on a container."
+                      properties:
+                        claims:
+                          items:
+                            properties:
+                              name:
+                                type: "string"
+                              request:
+                                type: "string"
+                            type: "object"
+                          type: "array"
+                        limits:
+                          additionalProperties:
+                            anyOf:
+                            - type: "integer"
+                            - type: "string"
+                            x-kubernetes-int-or-string: true
+                          type: "object"
+                        requests:
+                          additionalProperties:
+                            anyOf:
+                            - type: "integer"
+                            - type: "string"
+                            x-kubernetes-int-or-string: true
+                          type: "object"
+                      type: "object"
+                    scaling:
+                      description: "Overrides the graph's scaling, field by field."
+                      properties:
+                        bytesPerTask:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          description: "Batch: the input that one task should get,\
+                            \ as a quantity. Default: 100Mi."
+                          x-kubernetes-int-or-string: true
+                        manager:
+                          description: "Batch: shuffle, fair, immediate, cartesian\
+                            \ or a plugin. Default: by the input edges."
+                          type: "string"
+                        max:
+                          description: "The most parallelism."
+                          maximum: 100000.0
+                          minimum: 1.0
+                          type: "integer"
+                        min:
+                          description: "The least parallelism. A stream may have 0.\
+                            \ Default: 1."
+                          maximum: 100000.0
+                          minimum: 0.0
+                          type: "integer"
+                        mode:
+                          description: "Auto sizes the vertex, Advise only reports,\
+                            \ Fixed keeps parallelism. Default: Auto."
+                          enum:
+                          - "Advise"
+                          - "Auto"
+                          - "Fixed"
+                          type: "string"
+                        scaleDownDelay:
+                          description: "Stream: how long the need must stay lower\
+                            \ before the vertex shrinks."
+                          type: "string"
+                        slowStart:
+                          description: "Batch: when consumers start, by the share\
+                            \ of producers that have finished."
+                          properties:
+                            max:
+                              description: "The share at which all may run. Default:\
+                                \ 0.75."
+                              maximum: 1.0
+                              minimum: 0.0
+                              type: "number"
+                            min:
+                              description: "The share at which the first consumer\
+                                \ starts. Default: 0.25."
+                              maximum: 1.0
+                              minimum: 0.0
+                              type: "number"
+                          type: "object"
+                        targetLag:
+                          description: "Stream: how far behind the vertex may fall,\
+                            \ as a duration. Default: 60s."
+                          type: "string"
+                        targetUtilization:
+                          description: "Stream: the share of time that pods should\
+                            \ be busy."
+                          maximum: 1.0
+                          minimum: 0.05
+                          type: "number"
+                        window:
+                          description: "Stream: the span over which rates are averaged."
+                          type: "string"
+                      type: "object"
+                      x-kubernetes-validations:
+                      - message: "min cannot exceed max"
+                        rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
+                    slots:
+                      description: "The most batch pods of this vertex at once."
+                      maximum: 100000.0
+                      minimum: 1.0
+                      type: "integer"
+                    steps:
+                      description: "What the worker runs. Without steps the vertex\
+                        \ is a plain container."
+                      items:
+                        properties:
+                          aggregate:
+                            description: "Sums up the records of each key of the incoming\
+                              \ edge."
+                            properties:
+                              fields:
+                                additionalProperties:
+                                  type: "string"
+                                description: "For each field: count(), or count, sum,\
+                                  \ min, max or avg of an expression."
+                                type: "object"
+                              window:
+                                description: "Groups by event time as well."
+                                properties:
+                                  grace:
+                                    description: "How long a window stays open for\
+                                      \ records out of order. Default: 0s."
+                                    type: "string"
+                                  size:
+                                    description: "The length of a window, as a duration."
+                                    type: "string"
+                                  slide:
+                                    description: "The time between the starts of windows.\
+                                      \ Default: size."
+                                    type: "string"
+                                  timeField:
+                                    description: "The field that holds the event's\
+                                      \ time. Default: the record's own timestamp."
+                                    type: "string"
+                                required:
+                                - "size"
+                                type: "object"
+                            type: "object"
+                          exec:
+                            description: "Passes records through a program, one a\
+                              \ line."
+                            properties:
+                              command:
+                                description: "The program and its arguments. No shell\
+                                  \ is involved."
+                                items:
+                                  type: "string"
+                                type: "array"
+                              format:
+                                description: "How a record is written as a line, and\
+                                  \ read back. Default: JsonLines."
+                                enum:
+                                - "Bytes"
+                                - "Csv"
+                                - "JsonLines"
+                                - "Parquet"
+                                - "Text"
+                                type: "string"
+                              protocol:
+                                description: "Pipe is a Unix filter; Reply answers\
+                                  \ each line with a JSON array. Default: Pipe, in\
+                                  \ a stream Reply."
+                                enum:
+                                - "Pipe"
+                                - "Reply"
+                                type: "string"
+                            required:
+                            - "command"
+                            type: "object"
+                          explode:
+                            description: "Emits the record once for each element of\
+                              \ a list."
+                            properties:
+                              field:
+                                description: "The field that receives each element."
+                                type: "string"
+                              from:
+                                description: "A CEL expression that gives a list."
+                                type: "string"
+                            required:
+                            - "field"
+                            - "from"
+                            type: "object"
+                          filter:
+                            description: "Keeps the records that meet this CEL condition."
+                            type: "string"
+                          generate:
+                            description: "Makes records from an index."
+                            properties:
+                              count:
+                                description: "How many records the whole vertex makes."
+                                maximum: 1.0E18
+                                minimum: 0.0
+                                type: "integer"
+                              fields:
+                                additionalProperties:
+                                  type: "string"
+                                description: "A CEL expression over the index i for\
+                                  \ each field."
+                                type: "object"
+                              rate:
+                                description: "Records a second for the whole vertex,\
+                                  \ without end."
+                                maximum: 1.0E9
+                                minimum: 0.0
+                                type: "number"
+                            required:
+                            - "fields"
+                            type: "object"
+                          inputs:
+                            description: "Earlier steps or upstream vertices. Default:\
+                              \ the step before, or for the first all edges."
+                            items:
+                              type: "string"
+                            type: "array"
+                          java:
+                            description: "Runs a class of your own."
+                            properties:
+                              class:
+                                description: "The class's full name."
+                                type: "string"
+                              config:
+                                additionalProperties:
+                                  type: "string"
+                                description: "Settings passed to it."
+                                type: "object"
+                            required:
+                            - "class"
+                            type: "object"
+                          join:
+                            description: "Matches two inputs on the keys of their\
+                              \ edges."
+                            properties:
+                              left:
+                                description: "The input on the left. Default: the\
+                                  \ first."
+                                type: "string"
+                              rightPrefix:
+                                description: "Put before the names of the right input's\
+                                  \ fields."
+                                type: "string"
+                              type:
+                                description: "Left also keeps left records with no\
+                                  \ match. Default: Inner."
+                                enum:
+                                - "Inner"
+                                - "Left"
+                                type: "string"
+                              within:
+                                description: "For two streams: how far apart in time\
+                                  \ matching records may be."
+                                type: "string"
+                            type: "object"
+                          name:
+                            description: "Names the step for inputs, errors and state.\
+                              \ Default: its kind."
+                            maxLength: 63
+                            pattern: "^[A-Za-z0-9][-_A-Za-z0-9]*$"
+                            type: "string"
+                          read:
+                            description: "Reads files or a topic."
+                            properties:
+                              columns:
+                                additionalProperties:
+                                  enum:
+                                  - "Bool"
+                                  - "Date"
+                                  - "Decimal"
+                                  - "Double"
+                                  - "Int"
+                                  - "String"
+                                  - "Timestamp"
+                                  type: "string"
+                                description: "Types of fields. Other CSV columns are\
+                                  \ strings."
+                                type: "object"
+                              delimiter:
+                                description: "The character between CSV fields. Default:\
+                                  \ found from the file."
+                                type: "string"
+                              format:
+                                description: "Default: by each file's extension, or\
+                                  \ JsonLines for a topic."
+                                enum:
+                                - "Bytes"
+                                - "Csv"
+                                - "JsonLines"
+                                - "Parquet"
+                                - "Text"
+                                type: "string"
+                              header:
+                                description: "Whether a CSV file names its columns\
+                                  \ in its first row. Default: true."
+                                type: "boolean"
+                              path:
+                                description: "A file, folder or glob, local or s3://."
+                                type: "string"
+                              start:
+                                description: "Where a topic is first read from. Default:\
+                                  \ Earliest."
+                                enum:
+                                - "Earliest"
+                                - "Latest"
+                                type: "string"
+                              topic:
+                                description: "A Kafka topic, in place of a path."
+                                type: "string"
+                            type: "object"
+                          select:
+                            description: "Keeps only these fields, in this order."
+                            items:
+                              type: "string"
+                            type: "array"
+                          set:
+                            additionalProperties:
+                              type: "string"
+                            description: "Sets each named field to a CEL expression."
+                            type: "object"
+                          sql:
+                            description: "Batch: a DuckDB query over the table input\
+                              \ and the upstream vertices."
+                            type: "string"
+                          write:
+                            description: "Writes files, standard output or a topic,\
+                              \ and passes the records on."
+                            properties:
+                              format:
+                                description: "Default: by the path's extension, else\
+                                  \ JsonLines."
+                                enum:
+                                - "Bytes"
+                                - "Csv"
+                                - "JsonLines"
+                                - "Parquet"
+                                - "Text"
+                                type: "string"
+                              ifExists:
+                                description: "What to do when the folder already holds\
+                                  \ files. Default: Fail."
+                                enum:
+                                - "Append"
+                                - "Fail"
+                                - "Replace"
+                                type: "string"
+                              key:
+                                description: "The fields that make a topic record's\
+                                  \ key."
+                                items:
+                                  type: "string"
+                                type: "array"
+                              partitionBy:
+                                description: "Fields whose values name subfolders."
+                                items:
+                                  type: "string"
+                                type: "array"
+                              path:
+                                description: "A folder, local or s3://, or - for standard\
+                                  \ output."
+                                type: "string"
+                              topic:
+                                description: "A Kafka topic, in place of a path."
+                                type: "string"
+                            type: "object"
+                        type: "object"
+                      maxItems: 20000
+                      type: "array"
+                    targetRef:
+                      description: "An existing workload to scale, in place of a container."
+                      properties:
+                        kind:
+                          description: "Deployment or StatefulSet."
+                          pattern: "^(Deployment|StatefulSet)$"
+                          type: "string"
+                        name:
+                          description: "Its name, in the graph's namespace."
+                          type: "string"
+                      required:
+                      - "kind"
+                      - "name"
+                      type: "object"
+                  required:
+                  - "name"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - message: "command and args are for a vertex without steps"
+                    rule: "!has(self.steps) || !(has(self.command) || has(self.args))"
+                  - message: "targetRef needs consumes"
+                    rule: "!has(self.targetRef) || has(self.consumes)"
+                maxItems: 200
+                minItems: 1
+                type: "array"
+            required:
+            - "vertices"
+            type: "object"
+            x-kubernetes-validations:
+            - message: "stateId cannot change"
+              rule: "self.?stateId == oldSelf.?stateId"
+            - message: "kafka.bootstrapServers cannot change: the graph's state is\
+                \ on those brokers"
+              rule: "self.?kafka.?bootstrapServers == oldSelf.?kafka.?bootstrapServers"
+          status:
+            properties:
+              completionTime:
+                description: "When the run succeeded or failed."
+                format: "date-time"
+                type: "string"
+              conditions:
+                description: "Valid, Ready, Complete, Failed and Stalled."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When the status last changed."
+                      format: "date-time"
+                      type: "string"
+                    message:
+                      description: "The cause, in plain words."
+                      type: "string"
+                    reason:
+                      description: "The cause, as one word."
+                      type: "string"
+                    status:
+                      description: "True or False."
+                      type: "string"
+                    type:
+                      description: "Valid, Ready, Complete, Failed or Stalled."
+                      type: "string"
+                  type: "object"
+                type: "array"
+              formatVersion:
+                description: "The version of this status's layout."
+                type: "integer"
+              observedGeneration:
+                description: "The generation of the spec that this status answers."
+                type: "integer"
+              phase:
+                description: "Pending, Running, Suspended, Succeeded or Failed."
+                enum:
+                - "Committed"
+                - "Failed"
+                - "Pending"
+                - "Running"
+                - "Succeeded"
+                - "Suspended"
+                type: "string"
+              progress:
+                description: "Committed batch tasks, out of those decided so far."
+                type: "string"
+              run:
+                description: "The controller's memory of the current run."
+                properties:
+                  cleaned:
+                    description: "True once the removal of temporary data has ended."
+                    type: "boolean"
+                  cleaningSince:
+                    description: "When the removal of temporary data began."
+                    format: "date-time"
+                    type: "string"
+                  definition:
+                    description: "A hash of the graph that runs. It differs from the\
+                      \ spec's while an edit is held back."
+                    type: "string"
+                  epoch:
+                    description: "The highest epoch given to any vertex."
+                    type: "integer"
+                  id:
+                    description: "The spec.runId that started this run."
+                    type: "string"
+                  number:
+                    description: "Counts the runs, from 1."
+                    type: "integer"
+                type: "object"
+              startTime:
+                description: "When the run started, or was last resumed."
+                format: "date-time"
+                type: "string"
+              vertices:
+                description: "One entry for each vertex, upstream first."
+                items:
+                  properties:
+                    batch:
+                      description: "The controller's memory of a batch vertex."
+                      properties:
+                        active:
+                          description: "The tasks that hold a slot."
+                          type: "string"
+                        cleaned:
+                          description: "Whether the vertex's temporary data is removed."
+                          type: "boolean"
+                        committedAt:
+                          description: "When the last task committed."
+                          format: "date-time"
+                          type: "string"
+                        definition:
+                          description: "A hash of the definition that the vertex started\
+                            \ with."
+                          type: "string"
+                        epoch:
+                          description: "Names the vertex's commits. It rises when\
+                            \ the vertex starts over."
+                          type: "integer"
+                        expectedBytes:
+                          description: "The input that the vertex was sized for."
+                          type: "integer"
+                        layout:
+                          description: "Which part of the input each task reads."
+                          type: "string"
+                        listedBytes:
+                          description: "The size of the files that the vertex reads."
+                          type: "integer"
+                        memoryDoublings:
+                          description: "How often memory was doubled after an out-of-memory\
+                            \ kill."
+                          type: "integer"
+                        outputs:
+                          description: "What the committed tasks wrote to each edge."
+                          items:
+                            properties:
+                              bytes:
+                                description: "Uncompressed bytes."
+                                type: "integer"
+                              largestPiece:
+                                description: "The most that one task wrote to one\
+                                  \ partition."
+                                type: "integer"
+                              partitions:
+                                description: "Bytes by partition, packed. Dropped\
+                                  \ when the consumer has finished."
+                                type: "string"
+                              records:
+                                description: "Records."
+                                type: "integer"
+                              reports:
+                                description: "Tasks that sent a readable report."
+                                type: "integer"
+                              to:
+                                description: "The consumer vertex."
+                                type: "string"
+                            type: "object"
+                          type: "array"
+                        published:
+                          description: "Whether the vertex's output is published."
+                          type: "boolean"
+                        region:
+                          description: "Set for a vertex with a Pipelined edge."
+                          properties:
+                            blocking:
+                              description: "True once the region has fallen back to\
+                                \ Blocking edges."
+                              type: "boolean"
+                            restarts:
+                              description: "How often the region started over."
+                              type: "integer"
+                            seen:
+                              description: "The tasks whose pod has been seen to run\
+                                \ in this epoch."
+                              type: "string"
+                            startingSince:
+                              description: "When its pods were asked for; unset once\
+                                \ all of them run."
+                              format: "date-time"
+                              type: "string"
+                          type: "object"
+                        reruns:
+                          description: "How often the vertex ran again because its\
+                            \ output was lost."
+                          type: "integer"
+                        retries:
+                          description: "The unfinished tasks that are past their first\
+                            \ attempt."
+                          items:
+                            properties:
+                              attempt:
+                                description: "The attempt that runs, or is next."
+                                type: "integer"
+                              failures:
+                                description: "Attempts that failed."
+                                type: "integer"
+                              interruptions:
+                                description: "Attempts that the cluster ended."
+                                type: "integer"
+                              notBefore:
+                                description: "The end of the back-off."
+                                format: "date-time"
+                                type: "string"
+                              straggler:
+                                description: "A slow earlier attempt that still runs."
+                                type: "integer"
+                              task:
+                                description: "The task's index."
+                                type: "integer"
+                            type: "object"
+                          type: "array"
+                        role:
+                          description: "The kind of pod that is due: LIST, RUN, PUBLISH\
+                            \ or CLEAN."
+                          type: "string"
+                        succeeded:
+                          description: "The tasks that have committed."
+                          type: "string"
+                      type: "object"
+                    decisions:
+                      description: "The last few sizing decisions, oldest first."
+                      items:
+                        properties:
+                          from:
+                            description: "The size before."
+                            type: "integer"
+                          message:
+                            description: "The cause, with its numbers."
+                            type: "string"
+                          reason:
+                            description: "The cause, as one word."
+                            type: "string"
+                          time:
+                            description: "When it was made."
+                            format: "date-time"
+                            type: "string"
+                          to:
+                            description: "The size after."
+                            type: "integer"
+                        type: "object"
+                      type: "array"
+                    failure:
+                      description: "Why the vertex failed."
+                      type: "string"
+                    name:
+                      description: "The vertex's name."
+                      type: "string"
+                    parallelism:
+                      description: "Batch: the tasks, once decided. Stream: the pods."
+                      type: "integer"
+                    phase:
+                      description: "Pending, Running, Committed (its output awaits\
+                        \ publishing), Suspended, Succeeded or Failed."
+                      enum:
+                      - "Committed"
+                      - "Failed"
+                      - "Pending"
+                      - "Running"
+                      - "Succeeded"
+                      - "Suspended"
+                      type: "string"
+                    planned:
+                      description: "Batch: the tasks planned before the input's size\
+                        \ was known."
+                      type: "integer"
+                    stream:
+                      description: "The controller's memory of a stream vertex."
+                      properties:
+                        keyGroups:
+                          description: "The partitions of the vertex's input: the\
+                            \ most pods that can have work."
+                          type: "integer"
+                        load:
+                          description: "The latest measurements. Absent while there\
+                            \ are none."
+                          properties:
+                            busy:
+                              description: "The busiest pod's share of time at work,\
+                                \ from 0 to 1."
+                              type: "number"
+                            capacity:
+                              description: "The throughput at which the busiest pod\
+                                \ would be full."
+                              type: "number"
+                            demand:
+                              description: "What would arrive if every vertex upstream\
+                                \ kept up."
+                              type: "number"
+                            lag:
+                              description: "Records that wait."
+                              type: "integer"
+                            lagSeconds:
+                              description: "About how long the oldest of them has\
+                                \ waited."
+                              type: "number"
+                            rate:
+                              description: "Records that arrive each second."
+                              type: "number"
+                            throughput:
+                              description: "Records processed each second."
+                              type: "number"
+                          type: "object"
+                        losses:
+                          description: "Records that were skipped or late."
+                          properties:
+                            counted:
+                              description: "The part that came from pods that still\
+                                \ run."
+                              items:
+                                properties:
+                                  dropped:
+                                    description: "Its skipped records."
+                                    type: "integer"
+                                  instance:
+                                    description: "The process."
+                                    type: "string"
+                                  late:
+                                    description: "Its late records."
+                                    type: "integer"
+                                type: "object"
+                              type: "array"
+                            dropped:
+                              description: "Bad records that were skipped."
+                              type: "integer"
+                            late:
+                              description: "Records that came after their window or\
+                                \ join had closed."
+                              type: "integer"
+                          type: "object"
+                        memory:
+                          description: "What the scaler has learnt about the vertex."
+                          type: "string"
+                        quota:
+                          description: "Set after a ResourceQuota has refused a pod."
+                          properties:
+                            message:
+                              description: "The cluster's refusal."
+                              type: "string"
+                            pods:
+                              description: "The pods that were admitted."
+                              type: "integer"
+                            until:
+                              description: "When to ask for more again."
+                              format: "date-time"
+                              type: "string"
+                          type: "object"
+                        ready:
+                          description: "Pods that are processing records."
+                          type: "integer"
+                        sizing:
+                          description: "Why the vertex has its size."
+                          properties:
+                            message:
+                              description: "The cause, with its numbers."
+                              type: "string"
+                            reason:
+                              description: "The cause, as one word."
+                              type: "string"
+                            recommended:
+                              description: "The size that the load calls for, before\
+                                \ delays and limits."
+                              type: "integer"
+                            time:
+                              description: "When this and the load were last refreshed."
+                              format: "date-time"
+                              type: "string"
+                          type: "object"
+                      type: "object"
+                    tasks:
+                      description: "Batch: the tasks, by state."
+                      properties:
+                        blocked:
+                          description: "Tasks whose pod lacks quota, a node, its image\
+                            \ or a mount."
+                          type: "integer"
+                        failed:
+                          description: "Attempts that failed."
+                          type: "integer"
+                        interrupted:
+                          description: "Attempts that were evicted, preempted, deleted\
+                            \ or lost with their node."
+                          type: "integer"
+                        running:
+                          description: "Tasks whose pod is starting or running."
+                          type: "integer"
+                        succeeded:
+                          description: "Tasks that have committed."
+                          type: "integer"
+                      type: "object"
+                    totals:
+                      description: "Batch: sums over the committed tasks."
+                      properties:
+                        dropped:
+                          description: "Bad records that were skipped."
+                          type: "integer"
+                        inputBytes:
+                          description: "Bytes read from files and edges."
+                          type: "integer"
+                        recordsIn:
+                          description: "Records read."
+                          type: "integer"
+                        recordsOut:
+                          description: "Records that left the last step."
+                          type: "integer"
+                        taskMillis:
+                          description: "Time that the tasks ran."
+                          type: "integer"
+                      type: "object"
+                    waiting:
+                      description: "What the vertex is waiting for."
+                      properties:
+                        message:
+                          description: "The cause, in plain words."
+                          type: "string"
+                        reason:
+                          description: "The cause, as one word."
+                          type: "string"
+                        stalled:
+                          description: "True when the cause lies outside the graph.\
+                            \ It then sets the Stalled condition."
+                          type: "boolean"
+                      type: "object"
+                  type: "object"
+                type: "array"
+            type: "object"
+        type: "object"
+    served: true
+    storage: true
+    subresources:
+      status: {}
