@@ -1,0 +1,60 @@
+package dev.bellows.scaler.stream;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Vertex;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The work that is on its way to a vertex, in records.
+ *
+ * @param rate a second, if the vertices upstream keep up as far as their sizes allow
+ * @param rise of the rate, each second
+ * @param upstreamBacklog waits further up the graph, and will be passed on
+ */
+record Demand(double rate, double rise, double upstreamBacklog) {
+    /** From a producer that handles less than this share of its load, output per record cannot be told. */
+    private static final double LEAST_HANDLED = 0.05;
+
+    /**
+     * What a vertex will process, for those downstream.
+     *
+     * @param throughput what it processes now
+     */
+    record Supply(double throughput, Demand coming) {}
+
+    static Demand on(Vertex vertex, Span window, double recordsPerOffset, Map<String, Supply> upstream) {
+        if (window.last().partitions == 0) {
+            return new Demand(generated(vertex), 0, 0);
+        }
+        double carried = 0;
+        double rate = 0;
+        double rise = 0;
+        double backlog = 0;
+        for (String producer : window.last().endByProducer.keySet()) {
+            Supply supply = upstream.get(producer);
+            if (supply != null
+                    && supply.throughput() > LEAST_HANDLED * supply.coming().rate()) {
+                double flow = window.arrivalFrom(producer);
+                double ratio = flow * recordsPerOffset / supply.throughput();
+                carried += flow;
+                rate += ratio * supply.coming().rate();
+                rise += ratio * supply.coming().rise();
+                backlog += ratio * supply.coming().upstreamBacklog();
+            }
+        }
+        // Whatever has no measured producer is taken as it arrives.
+        double direct = recordsPerOffset * (carried > 0 ? Math.max(0, 1 - carried / window.arrival()) : 1);
+        return new Demand(rate + direct * window.level(), rise + direct * window.rise(), backlog);
+    }
+
+    private static double generated(Vertex vertex) {
+        return vertex.operations(Operation.Generate.class).stream()
+                .mapToDouble(generate -> Objects.requireNonNullElse(generate.rate(), 0.0))
+                .sum();
+    }
+
+    double rateIn(double seconds) {
+        return rate + rise * seconds;
+    }
+}

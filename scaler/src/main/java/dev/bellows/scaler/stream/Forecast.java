@@ -1,0 +1,117 @@
+package dev.bellows.scaler.stream;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What each size would mean for one vertex, given its demand and the pace of its pods. Times are seconds. */
+final class Forecast {
+    /** The part of {@code targetLag} that may be used, a rescale's pause included. The rest covers what is unseen. */
+    private static final double LAG_BUDGET = 0.8;
+
+    private static final double LEAST_LAG_BUDGET = 0.25;
+
+    /** A backlog is to be cleared within this many times the target lag or the pause, whichever is longer. */
+    private static final int CATCH_UP = 5;
+
+    final Settings settings;
+    final Span window;
+    final Demand demand;
+    final double pause;
+    final double podRate;
+    final double throughput;
+    final double lag;
+
+    private final double[] loads;
+    private final Spread spread;
+    private final Spread lagSpread;
+
+    /** @param podRate infinite if nothing has shown a limit */
+    Forecast(VertexState state, Span window, Demand demand, double pause, double podRate) {
+        this.settings = Settings.of(state.vertex().scaling());
+        this.window = window;
+        this.demand = demand;
+        this.pause = pause;
+        this.podRate = podRate;
+        double perOffset = state.history().pace().recordsPerOffset();
+        Snapshot last = window.last();
+        throughput = window.consumption() * perOffset;
+        lag = last.totalLag * perOffset;
+
+        double[] arrivals = window.arrivalByGroup();
+        double arriving = Spread.sum(arrivals);
+        double[] lags = new double[arrivals.length];
+        loads = new double[arrivals.length];
+        for (int group = 0; group < loads.length; group++) {
+            lags[group] = last.lag[group] * perOffset;
+            loads[group] = (arriving > 0 ? demand.rate() * arrivals[group] / arriving : 0) + lags[group] / catchUp();
+        }
+        spread = Spread.of(state.keyGroups(), loads);
+        lagSpread = Spread.of(state.keyGroups(), lags);
+    }
+
+    double catchUp() {
+        return CATCH_UP * Math.max(settings.targetLag(), pause);
+    }
+
+    /** The throughput at which the busiest of so many pods is full. */
+    double capacity(int pods) {
+        return capacity(pods, podRate);
+    }
+
+    double capacity(int pods, double ratePerPod) {
+        return pods == 0 ? 0 : ratePerPod / spread.busiestShare(pods);
+    }
+
+    /** The lag as the whole vertex would have it if every pod were as far behind as the worst. */
+    double worstLag(int pods) {
+        return lag * Math.max(1, lagSpread.busiestShare(pods) / spread.busiestShare(pods));
+    }
+
+    double backlog(int pods) {
+        return worstLag(pods) + demand.upstreamBacklog();
+    }
+
+    /** Whether this size would let the backlog pass its budget before the pass after next, and not clear it in time. */
+    boolean fallsBehind(int pods, double capacity, double backlog) {
+        double horizon = 2.0 * settings.samplePeriod();
+        double budget = Math.max(LAG_BUDGET * settings.targetLag() - pause, LEAST_LAG_BUDGET * settings.targetLag());
+        double excess = backlog + (demand.rateIn(horizon / 2) - capacity) * horizon - capacity * budget;
+        return pods > 0 && excess > 0 && demand.rateIn(horizon) + excess / catchUp() > capacity;
+    }
+
+    /** The capacity to grow to: enough for the coming load at the target utilisation, and to clear the backlog. */
+    double needed(int pods) {
+        double coming = demand.rateIn(settings.lookAhead());
+        return Math.max(coming / settings.utilization(), coming + (backlog(pods) + demand.rate() * pause) / catchUp());
+    }
+
+    /** The key groups that each hold more than a pod can do, and far more than their share. */
+    List<Integer> hotGroups() {
+        double threshold = Math.max(podRate, 2 * Spread.sum(loads) / loads.length);
+        return IntStream.range(0, loads.length)
+                .filter(group -> loads[group] > threshold)
+                .boxed()
+                .toList();
+    }
+
+    double load(int group) {
+        return loads[group];
+    }
+
+    double totalLoad() {
+        return Spread.sum(loads);
+    }
+
+    /** What the vertex passes on at this size: no more than it can process. */
+    Demand.Supply supply(int pods) {
+        double capacity = capacity(pods);
+        double rate = Math.min(demand.rate(), capacity);
+        double spare = capacity - rate;
+        return new Demand.Supply(
+                throughput,
+                new Demand(
+                        rate,
+                        Math.min(demand.rise(), spare / settings.lookAhead()),
+                        Math.min(lag + demand.upstreamBacklog(), spare * catchUp())));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.bellows.scaler.stream;
+
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Decides whether a vertex that keeps up has had too many pods for long enough. Times are seconds. */
+record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory memory, Instant now) {
+    /**
+     * A rescale is priced as the vertex's typical pods standing idle for this many pauses, for each second of the
+     * window: 30 pauses by default. That is far more than the work lost, because every rescale also delays records.
+     */
+    private static final double PAUSES_PER_WINDOW_SECOND = 0.5;
+
+    private static final int SHORTEST_DELAY_WINDOWS = 2;
+    private static final int LONGEST_DELAY_WINDOWS = 60;
+    private static final int IDLE_WINDOWS = 5;
+    private static final int PROBE_WINDOWS = 10;
+
+    /** A size that has outlasted two delays under a level load is given up only for one with this much more room. */
+    private static final double SETTLED_MARGIN = 0.9;
+
+    Proposal propose() {
+        int current = state.parallelism();
+        String load = Words.load(forecast, current);
+        boolean idle = forecast.demand.rate() == 0 && forecast.backlog(current) == 0;
+        if (idle && bounds.least() == 0 && forecast.window.last().partitions > 0) {
+            double delay = delayOr(IDLE_WINDOWS * forecast.settings.window());
+            double quiet = Settings.secondsBetween(baseline().peaks().lastAbove(0), now);
+            if (Math.min(quiet, sinceRescale()) >= delay) {
+                return new Proposal(0, 0, Reason.SCALED_TO_ZERO, "no records for " + Words.time(quiet));
+            }
+            if (current == bounds.allowed().bottom()) {
+                return new Proposal(
+                        current,
+                        0,
+                        Reason.SCALE_DOWN_DELAYED,
+                        "no records; stops after " + Words.time(delay) + " idle");
+            }
+        }
+        List<Option> options = bounds.allowed().below(current).stream()
+                .map(this::option)
+                .flatMap(Optional::stream)
+                .toList();
+        if (options.isEmpty()) {
+            return probe().orElseGet(() -> Proposal.hold(current, Reason.STEADY, load));
+        }
+        // When a still smaller size is nearly due, waiting for it saves a rescale.
+        Option next = options.stream()
+                .filter(option -> option.remaining() <= forecast.settings.window() / 2)
+                .findFirst()
+                .orElseGet(() -> Collections.min(options, Comparator.comparingDouble(Option::remaining)));
+        if (next.remaining() > 0) {
+            return new Proposal(
+                    current,
+                    options.get(0).pods(),
+                    Reason.SCALE_DOWN_DELAYED,
+                    load + "; shrinks to " + next.pods() + " in " + Words.time(next.remaining()) + " if that lasts");
+        }
+        return new Proposal(
+                next.pods(),
+                next.pods(),
+                Reason.LOAD_FELL,
+                load + "; " + next.pods() + " would have been enough for the last " + Words.time(next.fitted()));
+    }
+
+    /** A smaller size, how long the load has fitted it, and how long it must. */
+    private record Option(int pods, double fitted, double delay) {
+        double remaining() {
+            return delay - fitted;
+        }
+    }
+
+    private Optional<Option> option(int pods) {
+        double capacity = forecast.capacity(pods, cautiousPodRate());
+        double limit = capacity * forecast.settings.utilization();
+        if (forecast.demand.rateIn(forecast.settings.lookAhead()) > limit) {
+            return Optional.empty();
+        }
+        double delay = delayOr(breakEven(pods));
+        double settledAfter = 2 * Math.max(delay, PROBE_WINDOWS * forecast.settings.window());
+        if (sinceRescale() > settledAfter && !baseline().falling()) {
+            limit *= SETTLED_MARGIN;
+        }
+        // The rescale's own backlog must not be a reason to grow again.
+        double backlog = forecast.backlog(pods) + forecast.demand.rate() * forecast.pause;
+        if (forecast.demand.rate() > limit || forecast.fallsBehind(pods, capacity, backlog)) {
+            return Optional.empty();
+        }
+        double fitted = Settings.secondsBetween(baseline().peaks().lastAbove(limit), now);
+        return Optional.of(new Option(pods, Math.min(fitted, sinceRescale()), delay));
+    }
+
+    /** The time after which the pods that this size would save have cost as much as a rescale. */
+    private double breakEven(int pods) {
+        double window = forecast.settings.window();
+        double typicalPods = Math.max(1, Math.min(state.keyGroups(), baseline().typical() / cautiousPodRate()));
+        double price = PAUSES_PER_WINDOW_SECOND * window * forecast.pause * typicalPods;
+        double delay = price / (state.parallelism() - pods);
+        return Math.max(SHORTEST_DELAY_WINDOWS * window, Math.min(LONGEST_DELAY_WINDOWS * window, delay));
+    }
+
+    /**
+     * A plain consumer that has never been behind may have any amount of room. It goes down a rung at a time until a
+     * backlog shows its capacity, and is sized from that ever after.
+     */
+    private Optional<Proposal> probe() {
+        int current = state.parallelism();
+        List<Integer> lower = bounds.allowed().below(current);
+        if (!state.vertex().isPlainContainer() || Double.isFinite(forecast.podRate) || lower.isEmpty()) {
+            return Optional.empty();
+        }
+        int pods = lower.get(lower.size() - 1);
+        double delay = delayOr(PROBE_WINDOWS * forecast.settings.window());
+        String load = Words.load(forecast, current) + "; capacity is unknown without a backlog, so ";
+        if (sinceRescale() < delay || forecast.demand.rateIn(forecast.settings.window()) > forecast.throughput * 1.5) {
+            return Optional.of(new Proposal(
+                    current,
+                    pods,
+                    Reason.SCALE_DOWN_DELAYED,
+                    load + pods + " will be tried after " + Words.time(delay)));
+        }
+        return Optional.of(new Proposal(pods, pods, Reason.PROBING_DOWN, load + "trying " + pods));
+    }
+
+    private double cautiousPodRate() {
+        Pace pace = state.history().pace();
+        if (Double.isInfinite(forecast.podRate)) {
+            return Math.max(pace.proven(), Double.MIN_NORMAL);
+        }
+        Double sustained = pace.sustained();
+        return sustained == null ? forecast.podRate : Math.min(forecast.podRate, Math.max(sustained, pace.proven()));
+    }
+
+    private double delayOr(double otherwise) {
+        return Objects.requireNonNullElse(forecast.settings.scaleDownDelay(), otherwise);
+    }
+
+    private double sinceRescale() {
+        Memory.Rescale rescale = memory.rescale();
+        double watched = Settings.secondsBetween(baseline().since(), now);
+        return rescale == null ? watched : Math.min(watched, Settings.secondsBetween(rescale.at(), now));
+    }
+
+    private Baseline baseline() {
+        return state.history().baseline();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.bellows.scaler.stream;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scaler's answer for one vertex.
+ *
+ * @param to the size to run at; equal to {@code from} unless the vertex is to be rescaled now
+ * @param recommended the size that the load calls for, before any delay, cap or mode withholds it
+ * @param message the reason in words, with its numbers, which differ from pass to pass
+ * @param noteworthy set on a rescale, and once for a withheld decision: keep these in status and raise an event
+ * @param figures null while there are no usable metrics
+ * @param memory to be stored with {@code to} and handed back on the next pass
+ */
+public record Sizing(
+        int from,
+        int to,
+        int recommended,
+        Reason reason,
+        String message,
+        boolean noteworthy,
+        @Nullable Figures figures,
+        Memory memory) {
+
+    public boolean rescales() {
+        return from != to;
+    }
+}

@@ -1,0 +1,127 @@
+package dev.bellows.scaler.stream;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** What happened over two or more consecutive snapshots. Rates are offsets a second, unless they say records. */
+record Span(List<Snapshot> snapshots) {
+    /** Offsets are committed in steps, so less lag than this many seconds' work may be no backlog at all. */
+    private static final double COMMIT_SECONDS = 2;
+
+    /** Kafka's clients commit every five seconds by default. */
+    private static final double PLAIN_COMMIT_SECONDS = 6;
+
+    Snapshot first() {
+        return snapshots.get(0);
+    }
+
+    Snapshot last() {
+        return snapshots.get(snapshots.size() - 1);
+    }
+
+    double seconds() {
+        return Settings.secondsBetween(first().at, last().at);
+    }
+
+    /** The shortest end of this span that lasts the given time, or all of it. */
+    Span tail(double seconds) {
+        int start = snapshots.size() - 2;
+        while (start > 0 && Settings.secondsBetween(snapshots.get(start).at, last().at) < seconds) {
+            start--;
+        }
+        return new Span(snapshots.subList(start, snapshots.size()));
+    }
+
+    double arrival() {
+        return (last().totalEnd - first().totalEnd) / seconds();
+    }
+
+    double arrivalFrom(String producer) {
+        long before = first().endByProducer.getOrDefault(producer, 0L);
+        return Math.max(0, last().endByProducer.getOrDefault(producer, 0L) - before) / seconds();
+    }
+
+    /** The arrival rate between each snapshot and the next. */
+    double[] arrivals() {
+        double[] rates = new double[snapshots.size() - 1];
+        Arrays.setAll(rates, i -> new Span(snapshots.subList(i, i + 2)).arrival());
+        return rates;
+    }
+
+    /**
+     * How fast arrivals rise, or 0 unless most intervals agree that they do: a step or a stray sample is not a trend.
+     */
+    double rise() {
+        double[] rates = arrivals();
+        if (rates.length < 4) {
+            return 0;
+        }
+        double[] steps = new double[rates.length - 1];
+        Arrays.setAll(steps, i -> rates[i + 1] - rates[i]);
+        Arrays.sort(steps);
+        double median = steps[(steps.length - 1) / 2];
+        return Math.max(0, median) * rates.length / seconds();
+    }
+
+    /** The arrival rate at the end of the span. */
+    double level() {
+        Span latest = tail(seconds() / 3);
+        return latest.arrival() + rise() * latest.seconds() / 2;
+    }
+
+    double[] arrivalByGroup() {
+        return rates(first().end, last().end);
+    }
+
+    double[] consumptionByGroup() {
+        return rates(first().consumed, last().consumed);
+    }
+
+    double consumption() {
+        return last().partitions == 0 ? podRecords() : Spread.sum(consumptionByGroup());
+    }
+
+    /** Records a second by the pods' own count, leaving out the intervals in which pods came or went. */
+    double podRecords() {
+        double records = 0;
+        double seconds = 0;
+        for (int i = 1; i < snapshots.size(); i++) {
+            Snapshot before = snapshots.get(i - 1);
+            Snapshot after = snapshots.get(i);
+            if (after.hasSamePodsAs(before)) {
+                seconds += Settings.secondsBetween(before.at, after.at);
+                for (int pod = 0; pod < after.pods.size(); pod++) {
+                    records +=
+                            after.pods.get(pod).records() - before.pods.get(pod).records();
+                }
+            }
+        }
+        return seconds == 0 ? 0 : records / seconds;
+    }
+
+    /** The busiest pod's share of time at work. The pods must be the same throughout. */
+    double busiest() {
+        double most = 0;
+        for (int pod = 0; pod < last().pods.size(); pod++) {
+            double before = Settings.seconds(first().pods.get(pod).busy());
+            most = Math.max(most, Settings.seconds(last().pods.get(pod).busy()) - before);
+        }
+        return most / seconds();
+    }
+
+    /** Whether more work waited at every snapshot than could be done before the next, so that a pod never idled. */
+    boolean backlogged() {
+        double commit = last().pods.isEmpty() ? PLAIN_COMMIT_SECONDS : COMMIT_SECONDS;
+        double least = consumption() * Math.max(commit, seconds() / (snapshots.size() - 1));
+        return snapshots.stream().allMatch(snapshot -> snapshot.totalLag > least);
+    }
+
+    private double[] rates(long[] before, long[] after) {
+        double seconds = seconds();
+        double[] rates = new double[after.length];
+        for (int group = 0; group < rates.length; group++) {
+            rates[group] = Math.max(0, after[group] - before[group]) / seconds;
+        }
+        return rates;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.bellows.scaler.stream;
+
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.graph.Vertex;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Sizes the stream vertices of a graph. Pure: the operator, the local driver and the simulator all call this. */
+public final class StreamScaler {
+    private StreamScaler() {}
+
+    /** How often to sample a vertex and to call {@link #decide}. Always whole seconds. */
+    public static Duration samplePeriod(Scaling scaling) {
+        return Duration.ofSeconds(Settings.of(scaling).samplePeriod());
+    }
+
+    /** The size to start at, which is also the size in Fixed mode. */
+    public static int firstSize(Vertex vertex, int keyGroups) {
+        Scaling scaling = vertex.scaling();
+        int wanted = Math.max(Objects.requireNonNullElse(vertex.parallelism(), 1), scaling.min());
+        return Math.min(wanted, Math.min(scaling.max(), keyGroups));
+    }
+
+    /**
+     * Decides every given vertex, carrying demand down the graph so that all of it grows in one step. A vertex that is
+     * left out counts as an outside source for those after it.
+     *
+     * @return by vertex name, in the graph's order
+     */
+    public static Map<String, Sizing> decide(Graph graph, List<VertexState> vertices, Instant now) {
+        Map<String, VertexState> states = new HashMap<>();
+        vertices.forEach(state -> states.put(state.vertex().name(), state));
+        Map<String, Demand.Supply> supplies = new HashMap<>();
+        Map<String, Sizing> sizings = new LinkedHashMap<>();
+        for (Vertex vertex : graph.vertices()) {
+            VertexState state = states.get(vertex.name());
+            if (state != null) {
+                VertexPass pass = new VertexPass(graph, state, supplies, now);
+                Demand.Supply supply = pass.supply();
+                if (supply != null) {
+                    supplies.put(vertex.name(), supply);
+                }
+                sizings.put(vertex.name(), pass.sizing());
+            }
+        }
+        return sizings;
+    }
+}

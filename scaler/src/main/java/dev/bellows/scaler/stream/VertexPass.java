@@ -1,0 +1,238 @@
+package dev.bellows.scaler.stream;
+
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Scaling;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over one vertex: checks the metrics, asks the rules in order, and applies the vertex's mode. */
+final class VertexPass {
+    /** New pods get one window to warm up and one to be measured. */
+    private static final int SETTLING_WINDOWS = 2;
+
+    private static final double LEAST_START_SECONDS = 120;
+
+    /** A withheld decision that comes back within this many windows is not reported again. */
+    private static final int NOTICE_WINDOWS = 10;
+
+    private final VertexState state;
+    private final Settings settings;
+    private final Bounds bounds;
+    private final History history;
+    private final Instant now;
+    private final int current;
+    private final boolean complete;
+    private final @Nullable Forecast forecast;
+    private final Memory memory;
+    private final Proposal proposal;
+
+    VertexPass(Graph graph, VertexState state, Map<String, Demand.Supply> upstream, Instant now) {
+        this.state = state;
+        this.now = now;
+        settings = Settings.of(state.vertex().scaling());
+        bounds = Bounds.of(graph, state);
+        history = state.history();
+        current = state.parallelism();
+        Span window = history.window();
+        if (window == null || age(window.last().at) > settings.staleAfter()) {
+            complete = false;
+            forecast = null;
+            memory = state.memory();
+        } else {
+            Snapshot last = window.last();
+            complete = last.running == current && (state.vertex().isPlainContainer() || last.pods.size() == current);
+            Memory timed = complete ? Lessons.timed(state.memory(), history) : state.memory();
+            Demand demand = Demand.on(state.vertex(), window, history.pace().recordsPerOffset(), upstream);
+            forecast = new Forecast(state, window, demand, Lessons.pause(timed), podRate());
+            memory = settling() ? timed : Lessons.judged(timed, forecast, current);
+        }
+        proposal = propose();
+    }
+
+    /** What this vertex will pass on, or null if its metrics cannot tell. */
+    Demand.@Nullable Supply supply() {
+        boolean fixed = state.vertex().scaling().control() == Scaling.Control.FIXED;
+        return forecast == null ? null : forecast.supply(fixed ? current : proposal.size());
+    }
+
+    Sizing sizing() {
+        Proposal chosen = inMode();
+        Memory next;
+        boolean noteworthy;
+        if (chosen.size() != current) {
+            next = afterRescale(chosen);
+            noteworthy = true;
+        } else {
+            Memory.Notice notice = notice(chosen);
+            next = memory.withNotice(notice);
+            noteworthy = notice != null && !notice.equals(memory.notice());
+        }
+        return new Sizing(
+                current,
+                chosen.size(),
+                chosen.recommended(),
+                chosen.reason(),
+                chosen.message(),
+                noteworthy,
+                forecast == null ? null : figures(forecast),
+                next);
+    }
+
+    private Proposal propose() {
+        if (current > bounds.most()) {
+            int size = bounds.allowed().top();
+            Reason reason = bounds.reason() == Reason.CAPPED_BY_QUOTA ? bounds.reason() : Reason.LIMITS_CHANGED;
+            return new Proposal(size, current, reason, bounds.limit() + " does not allow " + Words.pods(current));
+        }
+        if (current < bounds.least()) {
+            return new Proposal(bounds.least(), bounds.least(), Reason.LIMITS_CHANGED, "min is " + bounds.least());
+        }
+        if (forecast == null) {
+            Snapshot last = history.latest();
+            double silent = age(last == null ? history.since() : last.at);
+            return silent > settings.staleAfter()
+                    ? hold(Reason.METRICS_MISSING, "no metrics for " + Words.time(silent) + "; keeping the size")
+                    : hold(Reason.WARMING_UP, "waiting for the first samples");
+        }
+        return current == 0 ? wake(forecast) : complete ? size(forecast) : awaitPods(forecast);
+    }
+
+    private Proposal wake(Forecast forecast) {
+        boolean generates = forecast.window.last().partitions == 0;
+        if (!generates && forecast.backlog(0) == 0) {
+            return hold(Reason.STEADY, "no records are waiting");
+        }
+        int size = bounds.allowed().lowest(pods -> forecast.capacity(pods) >= forecast.needed(pods));
+        // The pace was measured under another load, perhaps a trickle, so it is trusted for a few pods only.
+        int trusted = Math.min(size, bounds.allowed().lowest(pods -> pods >= 2));
+        return new Proposal(trusted, size, Reason.WOKE_UP, Words.load(forecast, trusted));
+    }
+
+    private Proposal awaitPods(Forecast forecast) {
+        Snapshot last = forecast.window.last();
+        int reporting = state.vertex().isPlainContainer() ? last.running : Math.min(last.running, last.pods.size());
+        Memory.Rescale rescale = memory.rescale();
+        double waited =
+                Math.min(age(history.steadySince()), rescale == null ? Double.POSITIVE_INFINITY : age(rescale.at()));
+        String count = reporting + " of " + Words.pods(current) + " at work";
+        return waited > Math.max(LEAST_START_SECONDS, 4 * forecast.pause)
+                ? hold(Reason.METRICS_MISSING, count + " for " + Words.time(waited) + "; keeping the size")
+                : hold(Reason.WARMING_UP, count);
+    }
+
+    private Proposal size(Forecast forecast) {
+        if (age(history.since()) < settings.window()) {
+            return hold(Reason.WARMING_UP, "measuring for " + Words.time(settings.window()));
+        }
+        if (forecast.throughput == 0 && forecast.window.backlogged()) {
+            String waiting = Math.round(forecast.lag) + " waiting and none processed";
+            return settling()
+                    ? hold(Reason.WARMING_UP, waiting + " yet")
+                    : hold(Reason.NO_PROGRESS, waiting + " for " + Words.time(forecast.window.seconds()));
+        }
+        // The backlog of a rescale is allowed to start draining before anything more is asked of the vertex.
+        boolean fresh = age(history.steadySince()) < settings.window() / 3;
+        if (!fresh && Double.isFinite(forecast.podRate)) {
+            Proposal growth =
+                    new Growth(state, forecast, bounds, memory).propose(memory.rescale() != null && settling());
+            if (growth != null) {
+                return growth;
+            }
+        }
+        if (age(history.steadySince()) < settings.window()) {
+            return hold(Reason.WARMING_UP, "the pods are new; " + Words.load(forecast, current));
+        }
+        if (forecast.window.tail(settings.window() / 3).backlogged()) {
+            return hold(Reason.CATCHING_UP, Words.load(forecast, current));
+        }
+        return new Shrinkage(state, forecast, bounds, memory, now).propose();
+    }
+
+    private Proposal inMode() {
+        return switch (state.vertex().scaling().control()) {
+            case AUTO -> proposal;
+            case ADVISE ->
+                proposal.size() == current
+                        ? proposal
+                        : new Proposal(
+                                current,
+                                proposal.size(),
+                                Reason.ADVISED,
+                                "would change to " + proposal.size() + ": " + proposal.message());
+            case FIXED -> {
+                int size = StreamScaler.firstSize(state.vertex(), state.keyGroups());
+                Reason reason = size == current ? Reason.FIXED : Reason.LIMITS_CHANGED;
+                yield new Proposal(size, proposal.recommended(), reason, "the size is fixed at " + size);
+            }
+        };
+    }
+
+    private Memory afterRescale(Proposal chosen) {
+        Double podRate = forecast != null && Double.isFinite(forecast.podRate)
+                ? Double.valueOf(forecast.podRate)
+                : memory.podRate();
+        Memory.Trial trial = null;
+        if (chosen.reason() == Reason.LOAD_ROSE && podRate != null) {
+            trial = Objects.requireNonNullElse(memory.trial(), new Memory.Trial(current, podRate));
+        }
+        return new Memory(new Memory.Rescale(now, chosen.size() == 0), memory.pause(), podRate, trial, null, null);
+    }
+
+    private Memory.@Nullable Notice notice(Proposal chosen) {
+        Memory.Notice last = memory.notice();
+        double windows = last == null ? Double.POSITIVE_INFINITY : age(last.at()) / settings.window();
+        if (!chosen.reason().isWarning() && chosen.reason() != Reason.ADVISED) {
+            return windows > NOTICE_WINDOWS ? null : last;
+        }
+        boolean news = last == null
+                || last.reason() != chosen.reason()
+                || (chosen.reason() == Reason.ADVISED && last.wanted() != chosen.recommended());
+        return news && windows >= 1 ? new Memory.Notice(now, chosen.reason(), chosen.recommended()) : last;
+    }
+
+    /** Cold pods are slow, so for a while they are credited with the pace of those before them. */
+    private double podRate() {
+        Double measured = history.pace().podRate();
+        Double remembered = state.memory().podRate();
+        double rate;
+        if (measured != null) {
+            rate = remembered != null && settling() ? Math.max(measured, remembered) : measured;
+        } else {
+            rate = Objects.requireNonNullElse(remembered, Double.POSITIVE_INFINITY);
+        }
+        return state.vertex().isPlainContainer() ? Math.max(rate, history.pace().proven()) : rate;
+    }
+
+    private boolean settling() {
+        return !complete || age(history.steadySince()) < SETTLING_WINDOWS * settings.window();
+    }
+
+    private Figures figures(Forecast forecast) {
+        Span window = forecast.window;
+        double rate = window.last().partitions == 0
+                ? forecast.throughput
+                : window.tail(settings.window() / 3).arrival() * history.pace().recordsPerOffset();
+        double capacity = forecast.capacity(current);
+        // Records wait for as long as it took them to arrive or will take to process them; if neither moves, a window.
+        double flow = Math.max(rate, forecast.throughput);
+        double lagSeconds = flow > 0 ? forecast.worstLag(current) / flow : forecast.lag > 0 ? window.seconds() : 0;
+        return new Figures(
+                rate,
+                forecast.demand.rate(),
+                forecast.throughput,
+                Double.isFinite(capacity) ? capacity : null,
+                history.busy(),
+                Math.round(forecast.lag),
+                lagSeconds);
+    }
+
+    private Proposal hold(Reason reason, String message) {
+        return Proposal.hold(current, reason, message);
+    }
+
+    private double age(Instant then) {
+        return Settings.secondsBetween(then, now);
+    }
+}

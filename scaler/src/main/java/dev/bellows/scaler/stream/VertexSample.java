@@ -1,0 +1,47 @@
+package dev.bellows.scaler.stream;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vertex's counters at one moment. When Kafka does not answer there is no sample, never one of zeros.
+ *
+ * @param running the pods that are at work: not starting, rebalancing or unreachable
+ * @param pods the counters of those pods; empty for a plain consumer, which has none
+ * @param partitions every partition that the vertex reads; empty if it only generates
+ */
+public record VertexSample(Instant at, int running, List<Pod> pods, List<Partition> partitions) {
+
+    public VertexSample {
+        pods = List.copyOf(pods);
+        partitions = List.copyOf(partitions);
+    }
+
+    /**
+     * Totals since the pod's process started.
+     *
+     * @param records read or generated
+     * @param busy time not spent waiting for input, averaged over the pod's threads
+     * @param pending records that a generator is behind by now; 0 for any other vertex
+     */
+    public record Pod(String id, long records, Duration busy, long pending) {
+        public Pod(String id, long records, Duration busy) {
+            this(id, records, busy, 0);
+        }
+    }
+
+    /**
+     * Offsets of one input partition. Partitions with the same index go to the same pod.
+     *
+     * @param producer the stream vertex that writes the topic, or null if it is filled from outside
+     * @param end the last stable offset
+     * @param consumed the later of the committed offset and the log's start
+     */
+    public record Partition(@Nullable String producer, int index, long end, long consumed) {
+        public long lag() {
+            return Math.max(0, end - consumed);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.bellows.scaler.stream;
+
+import dev.bellows.model.graph.Vertex;
+import java.util.OptionalInt;
+
+/**
+ * All that the scaler is told about one vertex.
+ *
+ * @param keyGroups the partitions of its input, which is the most pods that can have work
+ * @param parallelism the size last decided
+ * @param quota the most pods that the cluster would admit for this vertex, if that is known
+ */
+public record VertexState(
+        Vertex vertex, int keyGroups, int parallelism, OptionalInt quota, Memory memory, History history) {
+
+    public VertexState {
+        if (keyGroups < 1 || parallelism < 0) {
+            throw new IllegalArgumentException(
+                    "vertex %s has %d key groups and %d pods".formatted(vertex.name(), keyGroups, parallelism));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.bellows.scaler.stream;
+
+/** Numbers as they read in a decision's message. */
+final class Words {
+    private Words() {}
+
+    static String rate(double perSecond) {
+        return (perSecond < 10 ? Double.toString(Math.round(perSecond * 10) / 10.0) : Math.round(perSecond)) + "/s";
+    }
+
+    static String pods(int count) {
+        return count == 1 ? "1 pod" : count + " pods";
+    }
+
+    static String percent(double share) {
+        return Math.round(share * 100) + "%";
+    }
+
+    static String time(double seconds) {
+        long whole = Math.round(seconds);
+        return whole < 120 ? whole + "s" : Math.round(seconds / 60) + "m";
+    }
+
+    /** For example "900/s to handle and 4000 waiting; 2 pods can do 600/s". */
+    static String load(Forecast forecast, int pods) {
+        long waiting = Math.round(forecast.lag + forecast.demand.upstreamBacklog());
+        String text = rate(forecast.demand.rate()) + " to handle" + (waiting > 0 ? " and " + waiting + " waiting" : "");
+        double capacity = forecast.capacity(pods);
+        return Double.isFinite(capacity) ? text + "; " + pods(pods) + " can do " + rate(capacity) : text;
+    }
+}
