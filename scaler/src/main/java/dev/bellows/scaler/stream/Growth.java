@@ -15,8 +15,10 @@ record Growth(VertexState state, Forecast forecast, Bounds bounds, Memory memory
     private static final double NEARLY_BEST = 0.95;
 
     /**
+     * Returns null if the present size will do.
+     *
      * @param settling set while the pods are new; a backlog is then expected, and only more load counts
-     * @return null if the present size will do
+     *
      */
     @Nullable
     Proposal propose(boolean settling) {
