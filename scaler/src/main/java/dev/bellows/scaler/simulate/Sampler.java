@@ -1,0 +1,132 @@
+package dev.bellows.scaler.simulate;
+
+import dev.bellows.scaler.stream.VertexSample;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a simulated vertex as the operator would read a real one. Each metric's error is shared by all pods or
+ * partitions of a sample, so that adding them up does not cancel it.
+ */
+final class Sampler {
+    private final Deployment deployment;
+    private final boolean plain;
+    private final double noise;
+    private final Random random;
+    private final List<Input> inputs = new ArrayList<>();
+
+    private List<String> podIds = List.of();
+    private int generation;
+    private Deployment.Work seen = Deployment.Work.NONE;
+    private Deployment.Work reported = Deployment.Work.NONE;
+
+    /** One topic. The vertex's lag is taken to lie on its topics as their records did. */
+    static final class Input {
+        final @Nullable String producer;
+        private double unsampled;
+        private double end;
+
+        private Input(@Nullable String producer) {
+            this.producer = producer;
+        }
+
+        void add(double records) {
+            unsampled += records;
+        }
+    }
+
+    Sampler(Deployment deployment, boolean plain, double noise, Random random) {
+        this.deployment = deployment;
+        this.plain = plain;
+        this.noise = noise;
+        this.random = random;
+        replacePods();
+    }
+
+    Input addInput(@Nullable String producer) {
+        Input input = new Input(producer);
+        inputs.add(input);
+        return input;
+    }
+
+    void replacePods() {
+        generation++;
+        podIds = IntStream.range(0, deployment.pods())
+                .mapToObj(pod -> String.format(Locale.ROOT, "%d-%04d", generation, pod))
+                .toList();
+        seen = Deployment.Work.NONE;
+        reported = Deployment.Work.NONE;
+    }
+
+    VertexSample sample(int second) {
+        int running = deployment.running(second);
+        return new VertexSample(Instant.ofEpochSecond(second), running, pods(plain ? 0 : running), partitions());
+    }
+
+    private List<VertexSample.Pod> pods(int count) {
+        Deployment.Work work = deployment.work();
+        double recordsError = error();
+        double busyError = error();
+        reported = new Deployment.Work(
+                reported.hotRecords() + recordsError * (work.hotRecords() - seen.hotRecords()),
+                reported.hotBusy() + busyError * (work.hotBusy() - seen.hotBusy()),
+                reported.evenRecords() + recordsError * (work.evenRecords() - seen.evenRecords()),
+                reported.evenBusy() + busyError * (work.evenBusy() - seen.evenBusy()));
+        seen = work;
+        List<VertexSample.Pod> pods = new ArrayList<>(count);
+        for (int pod = 0; pod < count; pod++) {
+            int groups = deployment.evenGroupsOn(pod);
+            long records = part(reported.evenRecords(), groups, pod);
+            double busy = reported.evenBusy() * groups;
+            if (pod == 0) {
+                records += (long) reported.hotRecords();
+                busy += reported.hotBusy();
+            }
+            pods.add(new VertexSample.Pod(podIds.get(pod), records, Duration.ofNanos((long) (busy * 1e9))));
+        }
+        return pods;
+    }
+
+    /** Pods round at different points, so that a trickle does not reach them all in the same instant. */
+    private long part(double total, int groups, int pod) {
+        return (long) (total * groups / deployment.evenGroups() + (double) pod / deployment.pods());
+    }
+
+    private List<VertexSample.Partition> partitions() {
+        double all = 0;
+        for (Input input : inputs) {
+            input.end += input.unsampled * error();
+            input.unsampled = 0;
+            all += input.end;
+        }
+        double lagError = error();
+        int groups = deployment.evenGroups();
+        int firstEven = deployment.keyGroups - groups;
+        List<VertexSample.Partition> partitions = new ArrayList<>(inputs.size() * deployment.keyGroups);
+        for (Input input : inputs) {
+            double lagShare = all > 0 ? lagError * input.end / all : 0;
+            if (firstEven > 0) {
+                double end = input.end * deployment.hotShare;
+                long consumed = (long) Math.max(0, end - deployment.hot.lag() * lagShare);
+                partitions.add(new VertexSample.Partition(input.producer, 0, (long) end, consumed));
+            }
+            double end = input.end * (1 - deployment.hotShare);
+            long consumed = (long) Math.max(0, end - deployment.even.lag() * lagShare);
+            for (int turn = 0; turn < groups; turn++) {
+                partitions.add(new VertexSample.Partition(
+                        input.producer, firstEven + turn, ((long) end + turn) / groups, (consumed + turn) / groups));
+            }
+        }
+        return partitions;
+    }
+
+    private double error() {
+        return noise == 0 ? 1 : Math.max(0, 1 + noise * random.nextGaussian());
+    }
+}
