@@ -1,0 +1,87 @@
+package dev.bellows.shuffle.s3;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+
+/**
+ * A range of an object. The SDK retries only until a reply starts, so when a connection drops midway, as an idle one
+ * under a slow task will, this asks for the rest of the same version.
+ */
+final class ResumingDownload extends InputStream {
+    private final S3Objects objects;
+    private final S3Path path;
+    private final long end;
+    private final @Nullable String version;
+    private ResponseInputStream<GetObjectResponse> body;
+    private long position;
+
+    private ResumingDownload(S3Objects objects, S3Path path, long start, ResponseInputStream<GetObjectResponse> body) {
+        this.objects = objects;
+        this.path = path;
+        this.position = start;
+        this.end = start + body.response().contentLength();
+        this.version = body.response().eTag();
+        this.body = body;
+    }
+
+    /** Reads up to {@code end}, or to the object's end if that is null or comes first. */
+    static InputStream open(S3Objects objects, S3Path path, long start, @Nullable Long end) throws IOException {
+        ResponseInputStream<GetObjectResponse> body = objects.getRange(path, start, end, null);
+        return body == null ? nullInputStream() : new ResumingDownload(objects, path, start, body);
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) throws IOException {
+        if (length == 0) {
+            return 0;
+        }
+        if (position == end) {
+            return -1;
+        }
+        for (int attempt = 1; ; attempt++) {
+            try {
+                int count = body.read(target, offset, (int) Math.min(length, end - position));
+                if (count < 0) {
+                    throw new EOFException("the reply ended early");
+                }
+                position += count;
+                return count;
+            } catch (IOException | SdkException e) {
+                if (attempt == S3Clients.ATTEMPTS || Thread.currentThread().isInterrupted()) {
+                    throw new IOException("cannot read " + path + " at byte " + position + ": " + e.getMessage(), e);
+                }
+                resume();
+            }
+        }
+    }
+
+    private void resume() throws IOException {
+        body.abort();
+        ResponseInputStream<GetObjectResponse> rest = objects.getRange(path, position, end, version);
+        if (rest == null) {
+            throw new IOException(path + " changed while it was read");
+        }
+        body = rest;
+    }
+
+    /** A connection is kept for the next request only when its reply was read to the end. */
+    @Override
+    public void close() throws IOException {
+        if (position == end) {
+            body.close();
+        } else {
+            body.abort();
+        }
+    }
+}

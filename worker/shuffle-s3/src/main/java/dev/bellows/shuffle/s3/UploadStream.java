@@ -1,0 +1,106 @@
+package dev.bellows.shuffle.s3;
+
+import static dev.bellows.shuffle.s3.MultipartUpload.PART_BYTES;
+
+import dev.bellows.api.shuffle.FileBackedStore;
+import dev.bellows.api.shuffle.ScratchFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Writes an object of unknown size. A part waits on local disk, so that many open files cost little memory. */
+final class UploadStream extends OutputStream {
+    private final S3Objects objects;
+    private final S3Path path;
+    private final ScratchFile part = new ScratchFile(Path.of(System.getProperty("java.io.tmpdir")));
+    private @Nullable MultipartUpload upload;
+    private boolean failed;
+    private boolean closed;
+
+    UploadStream(S3Objects objects, S3Path path) {
+        this.objects = objects;
+        this.path = path;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        if (closed || failed) {
+            throw new IOException("the upload of " + path + " has ended");
+        }
+        failed = true;
+        for (int done = 0; done < length; ) {
+            if (part.size() == PART_BYTES) {
+                sendPart();
+            }
+            int count = (int) Math.min(length - done, PART_BYTES - part.size());
+            part.append(bytes, offset + done, count);
+            done += count;
+        }
+        failed = false;
+    }
+
+    private void sendPart() throws IOException {
+        if (upload == null) {
+            upload = new MultipartUpload(objects, path);
+        }
+        upload.send(new WaitingPart(), 0, part.size());
+        part.clear();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try (part;
+                MultipartUpload started = upload) {
+            if (failed) {
+                throw new IOException(path + " was not stored, because a write to it failed");
+            } else if (started == null) {
+                MultipartUpload.put(objects, path, new WaitingPart());
+            } else {
+                sendPart();
+                started.complete();
+            }
+        }
+    }
+
+    private final class WaitingPart implements FileBackedStore.Content {
+        @Override
+        public long size() {
+            return part.size();
+        }
+
+        @Override
+        public InputStream open(long offset, long length) {
+            return new InputStream() {
+                private long done;
+
+                @Override
+                public int read() throws IOException {
+                    byte[] one = new byte[1];
+                    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+                }
+
+                @Override
+                public int read(byte[] target, int at, int wanted) throws IOException {
+                    if (done == length) {
+                        return -1;
+                    }
+                    int count = (int) Math.min(wanted, length - done);
+                    part.read(offset + done, target, at, count);
+                    done += count;
+                    return count;
+                }
+            };
+        }
+    }
+}

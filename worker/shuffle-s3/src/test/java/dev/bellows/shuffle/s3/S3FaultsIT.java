@@ -1,0 +1,110 @@
+package dev.bellows.shuffle.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.bellows.api.shuffle.BlockWriter;
+import dev.bellows.api.shuffle.BufferPool;
+import dev.bellows.api.shuffle.ShuffleContext;
+import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.shuffle.s3.Relay.Fault;
+import dev.bellows.testkit.Blocks;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class S3FaultsIT {
+    @RegisterExtension
+    static final SeaweedFs SERVER = new SeaweedFs();
+
+    @TempDir
+    Path scratch;
+
+    private final String run = "run-" + UUID.randomUUID();
+    private Relay relay;
+
+    @BeforeEach
+    void startRelay() throws IOException {
+        relay = new Relay(SERVER.port());
+    }
+
+    @AfterEach
+    void stopRelay() throws IOException {
+        relay.close();
+    }
+
+    private ShuffleStore open(String bucket, Map<String, String> variables) throws IOException {
+        return new S3Shuffle()
+                .openStore(new ShuffleContext(run, Map.of("bucket", bucket), variables, scratch, new BufferPool(0)));
+    }
+
+    private ShuffleStore open() throws IOException {
+        return open(SeaweedFs.BUCKET, relay.variables());
+    }
+
+    @Test
+    void aStoreThatIgnoresConditionsIsRefusedAtTheStart() {
+        relay.play(Fault.NONE, Fault.ACCEPT);
+        assertThatIllegalArgumentException().isThrownBy(this::open).withMessageContaining("conditional writes");
+    }
+
+    @Test
+    void aMissingBucketIsNamed() {
+        assertThatIOException()
+                .isThrownBy(() -> new S3Files().open(relay.variables()).list("s3://absent/in", folder -> true))
+                .withMessageContaining("the bucket 'absent' does not exist");
+    }
+
+    @Test
+    void aWrongKeyIsReportedWithoutItsValue() {
+        Map<String, String> variables = new HashMap<>(relay.variables());
+        variables.put("AWS_SECRET_ACCESS_KEY", "mistyped");
+        assertThatIOException()
+                .isThrownBy(() -> open(SeaweedFs.BUCKET, variables))
+                .withMessageContaining("403")
+                .withMessageNotContaining("mistyped");
+    }
+
+    @Test
+    void aCommitOutlastsThrottlingConflictAndALostReply() throws IOException {
+        try (ShuffleStore store = open()) {
+            relay.takeRequests();
+            relay.play(Fault.SLOW_DOWN, Fault.CONFLICT, Fault.LOSE_REPLY);
+
+            assertThat(store.putIfAbsent("commit", Blocks.of("mine"))).isTrue();
+
+            assertThat(relay.takeRequests())
+                    .filteredOn(line -> line.startsWith("PUT"))
+                    .hasSize(4);
+            assertThat(store.get("commit").orElseThrow()).isEqualTo(Blocks.of("mine"));
+        }
+    }
+
+    @Test
+    void anUploadIsSentAgainAndADownloadResumes() throws IOException {
+        byte[] block = Blocks.random(new Random(1), 1 << 20);
+        try (ShuffleStore store = open();
+                BlockWriter writer = store.create("file", 1)) {
+            Blocks.write(writer, 0, block);
+            relay.play(Fault.SLOW_DOWN);
+            writer.finish();
+            relay.takeRequests();
+            relay.play(Fault.NONE, Fault.CUT_REPLY, Fault.CUT_REPLY);
+
+            assertThat(Blocks.drain(store.read("file", 0, 1))).containsExactly(block);
+
+            assertThat(relay.takeRequests())
+                    .as("the index, the data and two resumptions")
+                    .hasSize(4);
+        }
+    }
+}

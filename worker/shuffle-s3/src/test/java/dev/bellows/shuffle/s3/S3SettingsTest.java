@@ -1,0 +1,46 @@
+package dev.bellows.shuffle.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.bellows.api.shuffle.BufferPool;
+import dev.bellows.api.shuffle.ShuffleContext;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** None of these gets as far as a request. */
+class S3SettingsTest {
+    private static final Map<String, String> VARIABLES = SeaweedFs.variables(9000);
+
+    @Test
+    void anOptionComesBeforeAVariable() {
+        var options = Map.of("endpoint", "http://127.0.0.1:9001\n", "region", "eu-west-1");
+        try (var client = S3Clients.create(VARIABLES, options)) {
+            assertThat(client.serviceClientConfiguration().endpointOverride())
+                    .contains(URI.create("http://127.0.0.1:9001"));
+            assertThat(client.serviceClientConfiguration().region().id()).isEqualTo("eu-west-1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1:9000", "localhost:9000", "http://me:hunter2@127.0.0.1:9000", "http://hunter2 x"})
+    void aBadEndpointIsRefusedWithoutBeingShown(String endpoint) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> S3Clients.create(VARIABLES, Map.of("endpoint", endpoint)))
+                .withMessageContaining("must be a URL")
+                .withMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void aBucketWrittenAsAPathIsRefused(@TempDir Path scratch) {
+        var context = new ShuffleContext("run", Map.of("bucket", "s3://b/x"), VARIABLES, scratch, new BufferPool(0));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new S3Shuffle().openStore(context))
+                .withMessageContaining("a folder goes in 'prefix'");
+    }
+}

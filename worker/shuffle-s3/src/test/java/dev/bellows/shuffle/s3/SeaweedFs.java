@@ -1,0 +1,133 @@
+package dev.bellows.shuffle.s3;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** One real S3 server on loopback for all the tests of a run. The property {@code bellows.weed} names its program. */
+final class SeaweedFs implements BeforeAllCallback {
+    static final String BUCKET = "test";
+
+    private static final String IDENTITIES = """
+            {"identities": [{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "testsecret"}],
+              "actions": ["Admin", "Read", "Write", "List", "Tagging"]}]}""";
+
+    private Server server;
+
+    @Override
+    public void beforeAll(ExtensionContext context) {
+        server = context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(Server.class, key -> Server.start(), Server.class);
+    }
+
+    int port() {
+        return server.port;
+    }
+
+    Map<String, String> variables() {
+        return variables(port());
+    }
+
+    static Map<String, String> variables(int port) {
+        return Map.of(
+                "AWS_ENDPOINT_URL", "http://127.0.0.1:" + port,
+                "AWS_ACCESS_KEY_ID", "test",
+                "AWS_SECRET_ACCESS_KEY", "testsecret");
+    }
+
+    private record Server(Process process, Path folder, int port) implements AutoCloseable {
+        static Server start() {
+            try {
+                Path folder = Files.createTempDirectory("weed");
+                List<String> command = new ArrayList<>(List.of(
+                        System.getProperty("bellows.weed", "weed"),
+                        "server",
+                        "-dir=" + folder,
+                        "-ip=127.0.0.1",
+                        "-ip.bind=127.0.0.1",
+                        "-master.telemetry=false",
+                        "-master.peers=none",
+                        "-master.volumeSizeLimitMB=256",
+                        "-volume.max=200",
+                        "-volume.preStopSeconds=0",
+                        "-filer.localSocket=" + folder.resolve("f.sock"),
+                        "-s3",
+                        "-s3.port.iceberg=0",
+                        "-s3.localSocket=" + folder.resolve("s.sock"),
+                        "-s3.config=" + Files.writeString(folder.resolve("s3.json"), IDENTITIES)));
+                Iterator<Integer> ports = freePorts(8).iterator();
+                int port = 0;
+                for (String part : List.of("master", "volume", "filer", "s3")) {
+                    port = ports.next();
+                    command.add("-" + part + ".port=" + port);
+                    command.add("-" + part + ".port.grpc=" + ports.next());
+                }
+                Process process = new ProcessBuilder(command)
+                        .redirectErrorStream(true)
+                        .redirectOutput(folder.resolve("log").toFile())
+                        .start();
+                return new Server(process, folder, port).withBucket();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        private static List<Integer> freePorts(int count) throws IOException {
+            List<ServerSocket> held = new ArrayList<>();
+            while (held.size() < count) {
+                held.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+            }
+            for (ServerSocket socket : held) {
+                socket.close();
+            }
+            return held.stream().map(ServerSocket::getLocalPort).toList();
+        }
+
+        private Server withBucket() throws IOException {
+            Instant deadline = Instant.now().plusSeconds(120);
+            while (!listens() && process.isAlive() && Instant.now().isBefore(deadline)) {
+                LockSupport.parkNanos(100_000_000);
+            }
+            try (var client = S3Clients.create(variables(port), Map.of())) {
+                client.createBucket(create -> create.bucket(BUCKET));
+                return this;
+            } catch (RuntimeException e) {
+                process.destroyForcibly();
+                throw new IOException("SeaweedFS did not start:\n" + Files.readString(folder.resolve("log")), e);
+            }
+        }
+
+        private boolean listens() {
+            try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+                return socket.isConnected();
+            } catch (IOException e) {
+                return false;
+            }
+        }
+
+        @Override
+        public void close() throws IOException, InterruptedException {
+            process.destroyForcibly().waitFor();
+            try (Stream<Path> files = Files.walk(folder)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        }
+    }
+}
