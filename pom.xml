@@ -346,7 +346,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.bellows -XepOpt:NullAway:UnannotatedSubPackages=dev.bellows.model.wire</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.bellows -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.ParentCommand -XepOpt:NullAway:UnannotatedSubPackages=dev.bellows.model.wire</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

@@ -1,0 +1,86 @@
+package dev.bellows.cli;
+
+import dev.bellows.cli.draw.GraphCommand;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+@Command(
+        name = "bellows",
+        description = "Runs batch and stream graphs, and sizes every stage from its data.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Bellows.Version.class,
+        subcommands = {
+            ValidateCommand.class,
+            GraphCommand.class,
+            AutoComplete.GenerateCompletion.class,
+        })
+public final class Bellows {
+    private final Surroundings surroundings;
+
+    private Bellows(Surroundings surroundings) {
+        this.surroundings = surroundings;
+    }
+
+    public static void main(String[] args) {
+        System.exit(execute(Surroundings.ofProcess(), args));
+    }
+
+    /** Gives the exit status: 0 on success, 1 when the job fails, 2 for a bad manifest or call. */
+    public static int execute(Surroundings surroundings, String... args) {
+        return new CommandLine(new Bellows(surroundings))
+                .setOut(new PrintWriter(surroundings.out(), true, StandardCharsets.UTF_8))
+                .setErr(new PrintWriter(surroundings.err(), true, StandardCharsets.UTF_8))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((wrong, ignored) -> refuseCall(wrong))
+                .setExecutionExceptionHandler((failure, command, ignored) -> report(failure, command))
+                .execute(args);
+    }
+
+    public Surroundings surroundings() {
+        return surroundings;
+    }
+
+    private static int refuseCall(ParameterException wrong) {
+        CommandLine command = wrong.getCommandLine();
+        command.getErr().println(wrong.getMessage());
+        if (!UnmatchedArgumentException.printSuggestions(wrong, command.getErr())) {
+            command.usage(command.getErr());
+        }
+        return ExitCode.USAGE;
+    }
+
+    private static int report(Exception failure, CommandLine command) throws Exception {
+        if (failure instanceof UsageException) {
+            command.getErr().println(failure.getMessage());
+            return ExitCode.USAGE;
+        }
+        if (failure instanceof IOException || failure instanceof UncheckedIOException) {
+            command.getErr().println("bellows: " + failure.getMessage());
+            return ExitCode.SOFTWARE;
+        }
+        throw failure;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "bellows "
+                        + Objects.requireNonNullElse(
+                                Bellows.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
+        }
+    }
+}

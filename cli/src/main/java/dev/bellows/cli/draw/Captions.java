@@ -1,0 +1,52 @@
+package dev.bellows.cli.draw;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** The words that every picture puts on vertices and edges. */
+final class Captions {
+    private static final int STEPS_SHOWN = 5;
+
+    private Captions() {}
+
+    static String of(Vertex vertex) {
+        List<String> steps = vertex.steps().stream().map(Step::name).toList();
+        String shown = String.join(", ", steps.subList(0, Math.min(steps.size(), STEPS_SHOWN)));
+        String more = steps.size() > STEPS_SHOWN ? " and " + (steps.size() - STEPS_SHOWN) + " more" : "";
+        return spelt(vertex.mode()) + ": " + (steps.isEmpty() ? "container" : shown + more);
+    }
+
+    static String of(Edge edge) {
+        StringBuilder words = new StringBuilder(spelt(edge.routing()));
+        if (!edge.key().isEmpty()) {
+            words.append(" by ").append(String.join(", ", edge.key()));
+        }
+        if (edge.exchange() == Edge.Exchange.PIPELINED) {
+            words.append(", pipelined");
+        }
+        if (edge.output() != Edge.Output.MAIN) {
+            words.append(", ").append(spelt(edge.output()));
+        }
+        if (edge.when() != null) {
+            words.append(", when ").append(edge.when().source());
+        }
+        return words.toString().replaceAll("\\p{Cntrl}+", " ").strip();
+    }
+
+    /** Both SVG and Mermaid take numbered characters, which keeps users' text from being read as markup. */
+    static String escaped(String text, String entityStart) {
+        return text.codePoints()
+                .mapToObj(c -> Character.isLetterOrDigit(c) || " ,.:-_".indexOf(c) >= 0
+                        ? Character.toString(c)
+                        : entityStart + c + ";")
+                .collect(Collectors.joining());
+    }
+
+    private static String spelt(Enum<?> value) {
+        return value.name().charAt(0) + value.name().substring(1).toLowerCase(Locale.ROOT);
+    }
+}

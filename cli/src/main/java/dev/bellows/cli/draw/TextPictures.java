@@ -1,0 +1,45 @@
+package dev.bellows.cli.draw;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Vertex;
+import java.util.List;
+
+/** A graph for a terminal, or for a Markdown page. */
+final class TextPictures {
+    private TextPictures() {}
+
+    static String plain(Graph graph) {
+        StringBuilder text = new StringBuilder();
+        for (Vertex vertex : graph.vertices()) {
+            text.append("%s  (%s)\n".formatted(vertex.name(), Captions.of(vertex)));
+            List<Edge> edges = graph.edgesOutOf(vertex.name());
+            for (int i = 0; i < edges.size(); i++) {
+                text.append("  %s─▶ %s  %s\n"
+                        .formatted(
+                                i == edges.size() - 1 ? "└" : "├", edges.get(i).to(), Captions.of(edges.get(i))));
+            }
+        }
+        return text.toString();
+    }
+
+    /** Nodes are numbered, because a name such as {@code end} is a keyword to Mermaid. */
+    static String mermaid(Graph graph) {
+        List<String> names = graph.vertices().stream().map(Vertex::name).toList();
+        StringBuilder text = new StringBuilder("flowchart LR\n");
+        for (Vertex vertex : graph.vertices()) {
+            text.append("  v%d[\"<b>%s</b><br>%s\"]\n"
+                    .formatted(
+                            names.indexOf(vertex.name()), vertex.name(), Captions.escaped(Captions.of(vertex), "#")));
+        }
+        for (Edge edge : graph.edges()) {
+            text.append("  v%d %s|\"%s\"| v%d\n"
+                    .formatted(
+                            names.indexOf(edge.from()),
+                            edge.carriesData() ? "-->" : "-.->",
+                            Captions.escaped(Captions.of(edge), "#"),
+                            names.indexOf(edge.to())));
+        }
+        return text.toString();
+    }
+}
