@@ -1,0 +1,89 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.model.stream.StreamSample;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Asks stream pods for their samples. What runs in a pod is the user's, so an answer is bounded in time and size. */
+final class PodScraper {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    private static final long LARGEST_ANSWER = 1 << 20;
+
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(TIMEOUT)
+            .build();
+    private final int port;
+
+    PodScraper(int port) {
+        this.port = port;
+    }
+
+    /** Asks all at once and waits. The answers are by pod UID; a pod that gives no sample is left out. */
+    Map<String, StreamSample> sample(List<Pod> pods) {
+        var requests = new HashMap<String, CompletableFuture<HttpResponse<String>>>();
+        for (Pod pod : pods) {
+            address(pod)
+                    .ifPresent(uri -> requests.put(
+                            pod.getMetadata().getUid(),
+                            http.sendAsync(
+                                    HttpRequest.newBuilder(uri).timeout(TIMEOUT).build(), PodScraper::body)));
+        }
+        CompletableFuture.allOf(requests.values().toArray(CompletableFuture[]::new))
+                .exceptionally(someFailed -> null)
+                .completeOnTimeout(null, TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        var samples = new HashMap<String, StreamSample>();
+        requests.forEach((uid, request) -> {
+            request.cancel(true);
+            if (request.isDone() && !request.isCompletedExceptionally()) {
+                parse(request.join().body()).ifPresent(sample -> samples.put(uid, sample));
+            }
+        });
+        return samples;
+    }
+
+    private Optional<URI> address(Pod pod) {
+        String host = pod.getStatus().getPodIP();
+        try {
+            return host == null
+                    ? Optional.empty()
+                    : Optional.of(new URI("http", null, host, port, StreamSample.PATH, null, null));
+        } catch (URISyntaxException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static HttpResponse.BodySubscriber<String> body(HttpResponse.ResponseInfo response) {
+        long length = response.headers().firstValueAsLong("content-length").orElse(Long.MAX_VALUE);
+        return response.statusCode() == 200 && length <= LARGEST_ANSWER
+                ? BodySubscribers.ofString(StandardCharsets.UTF_8)
+                : BodySubscribers.replacing("");
+    }
+
+    private static Optional<StreamSample> parse(String json) {
+        try {
+            return Optional.of(StreamSample.fromJson(json))
+                    .filter(sample -> Stream.of(sample.instance(), sample.state(), sample.busy(), sample.counts())
+                            .allMatch(Objects::nonNull));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+}

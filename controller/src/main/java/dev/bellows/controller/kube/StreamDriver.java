@@ -1,0 +1,253 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.kafka.Cleanup;
+import dev.bellows.controller.kafka.Monitor;
+import dev.bellows.controller.kafka.TopicLayout;
+import dev.bellows.controller.stream.StreamObservation;
+import dev.bellows.controller.stream.StreamPlan;
+import dev.bellows.controller.stream.StreamPlanner;
+import dev.bellows.controller.stream.Workload;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.PlainConsumer;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.stream.StreamSample;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The stream half of a reconcile. It calls the API server, but never waits for Kafka or for a pod. */
+final class StreamDriver implements AutoCloseable {
+    private static final Duration SOON = Duration.ofSeconds(1);
+    private static final int UNPROCESSABLE = 422;
+
+    private final KubernetesClient client;
+    private final InstantSource clock;
+    private final Targets targets;
+    private final PodScraper scraper = new PodScraper(StreamSample.PORT);
+    private final Map<String, StreamSession> sessions = new ConcurrentHashMap<>();
+    private final Map<String, Cleanup> cleanups = new ConcurrentHashMap<>();
+
+    StreamDriver(KubernetesClient client, InstantSource clock) {
+        this.client = client;
+        this.clock = clock;
+        targets = new Targets(client);
+    }
+
+    /**
+     * What {@link #plan} saw and decided.
+     *
+     * @param wakeAt when there will be new samples; null for a graph with no running stream vertex
+     */
+    record Pass(
+            Graph graph,
+            StreamObservation seen,
+            StreamPlan plan,
+            @Nullable Instant wakeAt) {}
+
+    /** Plans the stream vertices, and has the topics of any graph that uses Kafka prepared. */
+    Pass plan(Owner owner, JobGraphStatus last, List<Deployment> deployments, List<Pod> pods, Instant now) {
+        Graph graph = owner.graph();
+        var seen = new StreamObservation(Map.of(), Map.of());
+        Instant wakeAt = null;
+        if (TopicLayout.usesKafka(graph) && !last.phase().isFinal()) {
+            seen = sessions.computeIfAbsent(owner.uid(), uid -> new StreamSession(client, scraper, clock))
+                    .observe(owner, byVertex(deployments), pods);
+            if (!graph.verticesIn(Mode.STREAM).isEmpty()) {
+                wakeAt = now.plus(seen.readings().isEmpty() ? SOON : Monitor.period(graph));
+            }
+        } else {
+            stopWatching(owner.uid());
+        }
+        return new Pass(graph, seen, StreamPlanner.CLUSTER.plan(graph, last, seen, now), wakeAt);
+    }
+
+    /** Makes the Deployments and targets follow the stored status. The vertices' plan ConfigMaps must exist. */
+    void act(Owner owner, JobGraphStatus stored, Pass pass, List<Deployment> deployments) {
+        Map<String, Deployment> unclaimed = byVertex(deployments);
+        for (Vertex vertex : owner.graph().verticesIn(Mode.STREAM)) {
+            Optional<PlainConsumer.Target> target = Targets.of(vertex);
+            if (target.isPresent()) {
+                scaleTarget(owner, vertex, target.get(), stored, pass.seen().workload(vertex.name()));
+            } else {
+                // An edit reaches the pods only once the topics are known to suit it.
+                boolean mayRoll = pass.seen().isPrepared(vertex.name())
+                        && VertexPlan.of(pass.graph(), vertex.name())
+                                .equals(VertexPlan.of(owner.graph(), vertex.name()));
+                deploy(
+                        owner,
+                        vertex,
+                        unclaimed.remove(vertex.name()),
+                        StreamPlanner.replicas(stored, vertex.name()),
+                        mayRoll);
+            }
+        }
+        unclaimed.values().forEach(removed -> client.resource(removed).delete());
+    }
+
+    /** For a graph whose spec is invalid: its pods stay as they are, at their recorded sizes. */
+    void hold(JobGraphStatus stored, List<Deployment> deployments) {
+        byVertex(deployments)
+                .forEach((vertex, deployment) -> resize(deployment, StreamPlanner.replicas(stored, vertex)));
+    }
+
+    /**
+     * Takes one step in deleting a graph: stops its pods, and then deletes its topics and groups unless it has a
+     * stateId. The caller holds the deadline, and calls {@link #forget} in the end.
+     *
+     * @return what is still there, or empty when nothing is
+     */
+    Optional<String> cleanUp(Owner owner, JobGraphStatus last, List<Deployment> deployments, List<Pod> pods) {
+        stopWatching(owner.uid());
+        deployments.stream()
+                .filter(deployment -> !deployment.isMarkedForDeletion())
+                .forEach(deployment -> client.resource(deployment).delete());
+        if (!cleanups.containsKey(owner.uid())) {
+            owner.graph().verticesIn(Mode.STREAM).forEach(vertex -> wakeTarget(owner, vertex, last));
+        }
+        if (!deployments.isEmpty() || pods.stream().anyMatch(WorkloadReading::isStreamPod)) {
+            return Optional.of("stream pods that have not stopped");
+        }
+        var access = new KafkaAccess(owner);
+        boolean hasOwnTopics = TopicLayout.usesKafka(owner.graph())
+                && !owner.graph().vertices().stream().allMatch(Vertex::isPlainContainer);
+        if (!hasOwnTopics
+                || owner.graph().run().stateId() != null
+                || access.servers().isEmpty()) {
+            return Optional.empty();
+        }
+        return cleanups.computeIfAbsent(
+                        owner.uid(), uid -> Cleanup.start(access.names(), () -> access.connection(client)))
+                .remains();
+    }
+
+    /** Ends the threads of a graph that is gone. */
+    void forget(String uid) {
+        stopWatching(uid);
+        Optional.ofNullable(cleanups.remove(uid)).ifPresent(Cleanup::close);
+    }
+
+    @Override
+    public void close() {
+        Stream.concat(sessions.keySet().stream(), cleanups.keySet().stream())
+                .toList()
+                .forEach(this::forget);
+    }
+
+    private void stopWatching(String uid) {
+        Optional.ofNullable(sessions.remove(uid)).ifPresent(StreamSession::close);
+    }
+
+    private void deploy(Owner owner, Vertex vertex, @Nullable Deployment present, int replicas, boolean mayRoll) {
+        Deployment current = present;
+        if (mayRoll && (present != null || replicas > 0)) {
+            String rejection = null;
+            try {
+                current = write(StreamDeployments.build(owner, vertex, replicas), present);
+            } catch (IllegalArgumentException e) {
+                rejection = e.getMessage();
+            } catch (KubernetesClientException e) {
+                if (e.getCode() == UNPROCESSABLE
+                        || e.getCode() == HttpURLConnection.HTTP_FORBIDDEN
+                        || e.getCode() == HttpURLConnection.HTTP_BAD_REQUEST) {
+                    rejection = e.getStatus() == null
+                            ? e.getMessage()
+                            : e.getStatus().getMessage();
+                } else if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
+                    // A conflict means that the cache is behind, and its catching up brings another reconcile.
+                    throw e;
+                }
+            }
+            StreamSession session = sessions.get(owner.uid());
+            if (session != null) {
+                session.rejected(vertex.name(), rejection);
+            }
+        }
+        if (current != null) {
+            resize(current, replicas);
+        }
+    }
+
+    private Deployment write(Deployment wanted, @Nullable Deployment present) {
+        if (present == null) {
+            return client.resource(wanted).create();
+        }
+        if (StreamDeployments.sameTemplate(wanted, present)) {
+            return present;
+        }
+        return client.resource(new DeploymentBuilder(present)
+                        .editMetadata()
+                        .addToAnnotations(wanted.getMetadata().getAnnotations())
+                        .endMetadata()
+                        .withSpec(wanted.getSpec())
+                        .build())
+                .update();
+    }
+
+    private void resize(Deployment deployment, int replicas) {
+        if (!Objects.equals(deployment.getSpec().getReplicas(), replicas) && !deployment.isMarkedForDeletion()) {
+            client.resource(deployment)
+                    .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":{\"replicas\":%d}}".formatted(replicas));
+        }
+    }
+
+    private void scaleTarget(
+            Owner owner, Vertex vertex, PlainConsumer.Target target, JobGraphStatus stored, Workload seen) {
+        VertexStatus entry = stored.vertex(vertex.name()).orElse(null);
+        if (entry == null || entry.parallelism() == null || !isOursToScale(vertex, seen)) {
+            return;
+        }
+        // A graph that has failed leaves the workload to run on.
+        if (!stored.phase().isFinal() && (entry.phase() == Phase.RUNNING || entry.phase() == Phase.SUSPENDED)) {
+            targets.scale(owner, target, StreamPlanner.replicas(stored, vertex.name()));
+        }
+    }
+
+    /** Nothing would start a workload again that the graph had stopped. */
+    private void wakeTarget(Owner owner, Vertex vertex, JobGraphStatus last) {
+        Integer size = last.vertex(vertex.name()).map(VertexStatus::parallelism).orElse(null);
+        Optional<PlainConsumer.Target> target = Targets.of(vertex);
+        if (target.isPresent() && size != null && StreamPlanner.replicas(last, vertex.name()) == 0) {
+            Workload seen = targets.read(owner, target.get());
+            if (isOursToScale(vertex, seen)
+                    && seen.target() != null
+                    && seen.target().replicas() == 0) {
+                targets.scale(owner, target.get(), Math.max(1, size));
+            }
+        }
+    }
+
+    private static boolean isOursToScale(Vertex vertex, Workload seen) {
+        return seen.target() != null
+                && seen.target().autoscaler() == null
+                && vertex.scaling().control() != Scaling.Control.ADVISE;
+    }
+
+    private static Map<String, Deployment> byVertex(List<Deployment> deployments) {
+        var byVertex = new HashMap<String, Deployment>();
+        deployments.forEach(deployment ->
+                byVertex.put(deployment.getMetadata().getLabels().getOrDefault(Labels.VERTEX, ""), deployment));
+        return byVertex;
+    }
+}

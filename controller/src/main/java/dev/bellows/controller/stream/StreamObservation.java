@@ -1,0 +1,24 @@
+package dev.bellows.controller.stream;
+
+import java.util.Map;
+
+/**
+ * What a driver sees of a graph's stream vertices, each by its name.
+ *
+ * @param readings empty until the graph has been sampled as it is now defined, as after an edit or a restart
+ */
+public record StreamObservation(Map<String, Reading> readings, Map<String, Workload> workloads) {
+    public StreamObservation {
+        readings = Map.copyOf(readings);
+        workloads = Map.copyOf(workloads);
+    }
+
+    public Workload workload(String vertex) {
+        return workloads.getOrDefault(vertex, Workload.NONE);
+    }
+
+    public boolean isPrepared(String vertex) {
+        Reading reading = readings.get(vertex);
+        return reading != null && reading.isPrepared();
+    }
+}
