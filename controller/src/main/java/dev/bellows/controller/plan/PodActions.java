@@ -1,0 +1,71 @@
+package dev.bellows.controller.plan;
+
+import dev.bellows.controller.plan.ObservedPod.Mark;
+
+/** The difference between the pods that the new status calls for and those that exist. */
+final class PodActions {
+    static final int KEPT_FAILED_PODS = 3;
+
+    private static final Duration REFUSAL_PAUSE = Duration.ofSeconds(3);
+
+    private PodActions() {}
+
+    /** Deletions come first, because they make room. Pods are started upstream first. */
+    static List<Action> of(Pass pass) {
+        List<Action> actions = new ArrayList<>(deletions(pass));
+        pass.stages.forEach(stage -> actions.addAll(starts(pass, stage)));
+        return actions;
+    }
+
+    private static List<Action> deletions(Pass pass) {
+        // An attempt that has just been given up may have a pod that the driver has not seen yet.
+        Set<PodId> unwanted = new LinkedHashSet<>(pass.liveBefore);
+        for (ObservedPod pod : pass.seen.pods()) {
+            if (pod.has(Mark.DELETING)) {
+                unwanted.remove(pod.id());
+            } else {
+                unwanted.add(pod.id());
+            }
+        }
+        unwanted.removeAll(pass.live());
+        keptForLogs(pass).forEach(unwanted::remove);
+        return unwanted.stream().<Action>map(Action.DeletePod::new).toList();
+    }
+
+    private static List<PodId> keptForLogs(Pass pass) {
+        // A quota on the number of objects counts ended pods too.
+        boolean needsRoom = pass.seen.pods().stream().anyMatch(pod -> pod.state() == PodState.QUOTA_REFUSED);
+        if (pass.seen.deleting() || needsRoom) {
+            return List.of();
+        }
+        return pass.seen.pods().stream()
+                .filter(pod -> pod.state() == PodState.FAILED || pod.state() == PodState.OUT_OF_MEMORY)
+                .filter(pod -> pod.id().run() == pass.runNumber && !pod.has(Mark.SIDECAR_RUNNING) && !pod.has(Mark.DELETING))
+                .sorted(Comparator.comparing(ObservedPod::since).reversed().thenComparing(pod -> pod.id().encode()))
+                .limit(KEPT_FAILED_PODS)
+                .map(ObservedPod::id)
+                .toList();
+    }
+
+    /** Of the refused pods only one is tried again. If there is room for it, the next follows in the next pass. */
+    private static List<Action> starts(Pass pass, Stage stage) {
+        List<PodId> due = new ArrayList<>();
+        pass.pods(stage).stream()
+                .filter(pod -> pod.state().isRefusal())
+                .findFirst()
+                .filter(pod -> pass.hasPassed(pod.since().plus(REFUSAL_PAUSE)))
+                .ifPresent(pod -> due.add(pod.id()));
+        if (!due.isEmpty()) {
+            // Another refusal changes nothing on the cluster, so nothing else would lead to the next try.
+            pass.wakeAt(pass.now.plus(REFUSAL_PAUSE));
+        }
+        stage.attempts.live().stream()
+                .filter(attempt -> pass.pod(stage, attempt).isEmpty())
+                .forEach(attempt -> due.add(pass.id(stage, attempt)));
+        if (due.isEmpty()) {
+            return List.of();
+        }
+        Function<PodId, TaskAssignment> assignments = Views.assignments(pass, stage);
+        return due.stream().<Action>map(pod -> new Action.StartPod(pod, assignments.apply(pod), stage.memoryDoublings)).toList();
+    }
+}

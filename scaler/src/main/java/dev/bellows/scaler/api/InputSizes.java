@@ -1,0 +1,17 @@
+package dev.bellows.scaler.api;
+
+import java.util.List;
+
+/**
+ * Sums over the tasks that have reported on one edge, each counted once. Bytes are uncompressed.
+ *
+ * @param largestPiece the most that one task wrote to one partition
+ * @param partitionBytes approximate sizes by partition; empty when they are not known
+ */
+public record InputSizes(int reports, long bytes, long records, long largestPiece, List<Long> partitionBytes) {
+    public static final InputSizes NONE = new InputSizes(0, 0, 0, 0, List.of());
+
+    public InputSizes {
+        partitionBytes = List.copyOf(partitionBytes);
+    }
+}

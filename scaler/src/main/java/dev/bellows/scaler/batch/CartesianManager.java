@@ -1,0 +1,93 @@
+package dev.bellows.scaler.batch;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.task.IndexSet;
+import dev.bellows.scaler.api.InputView;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.Sizing;
+import dev.bellows.scaler.api.VertexManager;
+import dev.bellows.scaler.api.VertexView;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/** Cuts each side of a product into chunks of producers, and gives each combination of chunks a task. */
+final class CartesianManager implements VertexManager {
+    private static final double PAIRS_PER_TASK = 1e6;
+    private static final int MOST_TASKS = 1_000;
+
+    @Override
+    public String name() {
+        return "cartesian";
+    }
+
+    @Override
+    public Optional<Sizing> size(VertexView vertex) {
+        List<InputView> sides =
+                vertex.inputs().stream().filter(CartesianManager::isSide).toList();
+        // With this many records on every side the product is at the cap, so more would not change the count.
+        double enough = Math.pow(PAIRS_PER_TASK * MOST_TASKS, 1.0 / sides.size());
+        if (sides.stream()
+                .anyMatch(side -> !side.isFinished() && (double) side.sizes().records() < enough)) {
+            return Optional.empty();
+        }
+        if (vertex.planned() == 0 || sides.stream().anyMatch(side -> ShuffleManager.lacksReports(List.of(side)))) {
+            return Optional.of(ShuffleManager.unmeasured(vertex));
+        }
+        double pairs = sides.stream().mapToDouble(CartesianManager::records).reduce(1, (left, right) -> left * right);
+        double wanted = Math.max(vertex.scaling().min(), Math.min(MOST_TASKS, Math.ceil(pairs / PAIRS_PER_TASK)));
+        int most = Math.min(vertex.scaling().max(), Limits.TASKS_PER_VERTEX);
+        List<Integer> chunks = chunks(vertex.inputs(), (int) Math.min(wanted, most));
+
+        var grid = new StringJoiner(" by ");
+        var counts = new StringJoiner(" by ");
+        for (InputView side : sides) {
+            grid.add(chunks.get(vertex.inputs().indexOf(side)).toString());
+            counts.add(Long.toString(side.project(side.sizes().records())));
+        }
+        return Optional.of(new Sizing(
+                new Layout(1, IndexSet.EMPTY, List.of(new Layout.Split(0, chunks))),
+                "ProductChunked",
+                "expecting %s records, at a million combinations a task: %s chunks".formatted(counts, grid),
+                sides.stream()
+                        .mapToLong(side -> side.project(side.sizes().bytes()))
+                        .reduce(0, Bytes::add)));
+    }
+
+    /** A task starts when its own chunks are complete. */
+    @Override
+    public IntStream release(VertexView vertex, Layout layout) {
+        return IntStream.range(0, layout.tasks()).filter(task -> layout.hasInput(vertex, task));
+    }
+
+    /** Keeps cutting the side with the largest chunks, which keeps them square and so the input read twice small. */
+    private static List<Integer> chunks(List<InputView> inputs, int wanted) {
+        int[] chunks = new int[inputs.size()];
+        Arrays.fill(chunks, 1);
+        while (true) {
+            int tasks = Arrays.stream(chunks).reduce(1, (left, right) -> left * right);
+            Optional<Integer> next = IntStream.range(0, chunks.length)
+                    .filter(side -> isSide(inputs.get(side)) && inputs.get(side).splittable())
+                    .filter(side -> chunks[side] < inputs.get(side).tasks())
+                    .filter(side -> tasks / chunks[side] * (chunks[side] + 1) <= wanted)
+                    .boxed()
+                    .max(Comparator.comparingDouble(side -> records(inputs.get(side)) / chunks[side]));
+            if (next.isEmpty()) {
+                return Arrays.stream(chunks).boxed().toList();
+            }
+            chunks[next.get()]++;
+        }
+    }
+
+    private static boolean isSide(InputView input) {
+        return input.routing() == Edge.Routing.CARTESIAN;
+    }
+
+    private static double records(InputView side) {
+        return (double) side.project(side.sizes().records());
+    }
+}

@@ -1,0 +1,145 @@
+package dev.bellows.scaler.batch;
+
+import dev.bellows.model.graph.Limits;
+import dev.bellows.scaler.api.InputView;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.Sizing;
+import dev.bellows.scaler.api.VertexManager;
+import dev.bellows.scaler.api.VertexView;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Packs partitions into tasks of {@code bytesPerTask}, and splits a larger one by producer where that cannot change the
+ * answer. It waits for all of its input, because a hot key often sits in a few producers, and a sample would miss it.
+ */
+final class FairManager implements VertexManager {
+    /** No task should read twice {@code bytesPerTask}. The rest is a margin for the rounding of sizes. */
+    private static final double CEILING = 1.8;
+
+    @Override
+    public String name() {
+        return "fair";
+    }
+
+    @Override
+    public Optional<Sizing> size(VertexView vertex) {
+        List<InputView> inputs = vertex.partitionedInputs();
+        if (!inputs.stream().allMatch(InputView::isFinished)) {
+            return Optional.empty();
+        }
+        if (vertex.planned() == 0 || ShuffleManager.lacksReports(inputs)) {
+            return Optional.of(ShuffleManager.unmeasured(vertex));
+        }
+        var sizes = new PartitionSizes(vertex);
+        int most = Math.min(vertex.scaling().max(), Limits.TASKS_PER_VERTEX);
+        long target = vertex.scaling().bytesPerTask();
+        Layout layout = pack(vertex, sizes, target);
+        while (layout.tasks() > most) {
+            target = Bytes.add(target, target / 8 + 1);
+            layout = pack(vertex, sizes, target);
+        }
+        int least = Math.min(Math.min(vertex.scaling().min(), most), vertex.partitions());
+        if (layout.tasks() < least) {
+            layout = sizes.balance(least);
+        }
+        return Optional.of(explain(vertex, sizes, layout, target));
+    }
+
+    @Override
+    public IntStream release(VertexView vertex, Layout layout) {
+        return IntStream.range(0, layout.tasks());
+    }
+
+    private static Layout pack(VertexView vertex, PartitionSizes sizes, long target) {
+        Layout packed = Layout.cutAt(sizes.pack(target));
+        IntToLongFunction bytes = range -> sizes.of(packed.partitions(range, vertex.partitions()));
+        List<Layout.Split> splits = IntStream.range(0, packed.ranges())
+                .filter(range -> bytes.applyAsLong(range) > target)
+                .boxed()
+                .sorted(Comparator.comparingLong(range -> -bytes.applyAsLong(range)))
+                .limit(Layout.MAX_SPLITS)
+                .sorted()
+                .map(range ->
+                        new Layout.Split(range, chunks(vertex, packed.starts().get(range), target)))
+                .filter(split -> split.tasks() > 1)
+                .toList();
+        return new Layout(packed.ranges(), packed.starts(), splits);
+    }
+
+    /** Cuts the heaviest input further until a task is near the target, even if a few producers hold all the bytes. */
+    private static List<Integer> chunks(VertexView vertex, int partition, long target) {
+        List<Side> sides = vertex.inputs().stream()
+                .map(input -> new Side(
+                        input, input.isPartitioned() ? PartitionSizes.of(input, partition, vertex.partitions()) : 0))
+                .toList();
+        long tasks = 1;
+        while (2 * tasks <= Limits.TASKS_PER_VERTEX) {
+            boolean tooLarge = sides.stream().mapToDouble(Side::worstCase).sum() > CEILING * (double) target;
+            Optional<Side> heaviest = sides.stream()
+                    .filter(side -> side.input.splittable() && side.chunks < side.input.tasks())
+                    // Every further chunk reads the other inputs once more, so it must gain something.
+                    .filter(side ->
+                            side.average() > (double) target || (tooLarge && side.worstCase() > (double) target / 2))
+                    .max(Comparator.comparingDouble(Side::worstCase));
+            if (heaviest.isEmpty()) {
+                break;
+            }
+            Side side = heaviest.get();
+            tasks = tasks / side.chunks * (side.chunks + 1);
+            side.chunks++;
+        }
+        return sides.stream().map(side -> side.chunks).toList();
+    }
+
+    private static Sizing explain(VertexView vertex, PartitionSizes sizes, Layout layout, long target) {
+        long expected = vertex.partitionedInputs().stream()
+                .mapToLong(input -> input.project(input.sizes().bytes()))
+                .reduce(0, Bytes::add);
+        String packed = "packed %s into tasks of %s".formatted(Bytes.format(expected), Bytes.format(target));
+        long largest = sizes.largestRange(layout);
+        if (!layout.splits().isEmpty()) {
+            String message = "%s; hot partitions: %d, of up to %s, shared among %d tasks"
+                    .formatted(
+                            packed,
+                            layout.splits().size(),
+                            Bytes.format(largest),
+                            layout.splits().stream()
+                                    .mapToInt(Layout.Split::tasks)
+                                    .sum());
+            return new Sizing(layout, "HotPartitionSplit", message, expected);
+        }
+        if (largest > target) {
+            String cause = vertex.inputs().stream().anyMatch(InputView::splittable)
+                    ? "it has too few producers on a side that can be split"
+                    : "a split could change the answer";
+            String message = "%s; one of %s stays whole, because %s".formatted(packed, Bytes.format(largest), cause);
+            return new Sizing(layout, "HotPartitionKept", message, expected);
+        }
+        return new Sizing(layout, "PackedByBytes", packed, expected);
+    }
+
+    /** One input's part of a hot partition. */
+    private static final class Side {
+        private final InputView input;
+        private final long bytes;
+        private int chunks = 1;
+
+        Side(InputView input, long bytes) {
+            this.input = input;
+            this.bytes = bytes;
+        }
+
+        double average() {
+            return (double) bytes / chunks;
+        }
+
+        double worstCase() {
+            double producers = (double) Bytes.ceilDiv(input.tasks(), chunks);
+            return Math.min((double) bytes, producers * (double) input.sizes().largestPiece());
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.bellows.scaler.batch;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.scaler.api.VertexManager;
+import dev.bellows.scaler.api.VertexView;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** Finds the manager for a vertex. */
+public final class Managers {
+    private static final VertexManager SHUFFLE = new ShuffleManager();
+    private static final VertexManager FAIR = new FairManager();
+    private static final VertexManager IMMEDIATE = new ImmediateManager();
+    private static final VertexManager CARTESIAN = new CartesianManager();
+
+    private final Function<String, VertexManager> plugins;
+    private final Map<String, VertexManager> loaded = new ConcurrentHashMap<>();
+
+    /** {@code plugins} is asked for any name that is not built in. It throws if it has no such manager. */
+    public Managers(Function<String, VertexManager> plugins) {
+        this.plugins = plugins;
+    }
+
+    /**
+     * The manager that the vertex names, or the one that suits its edges. A built-in manager is passed over where it
+     * has nothing to work on, so that one named for the whole graph does no harm to the sources.
+     */
+    public VertexManager of(VertexView vertex) {
+        VertexManager suited = suitedTo(vertex);
+        String name = vertex.scaling().manager();
+        if (name == null || name.equals(SHUFFLE.name()) || name.equals(CARTESIAN.name())) {
+            return suited;
+        }
+        if (name.equals(FAIR.name())) {
+            return suited instanceof ShuffleManager ? FAIR : suited;
+        }
+        return name.equals(IMMEDIATE.name()) ? IMMEDIATE : loaded.computeIfAbsent(name, plugins);
+    }
+
+    private static VertexManager suitedTo(VertexView vertex) {
+        if (has(vertex, Edge.Routing.FORWARD)) {
+            return IMMEDIATE;
+        }
+        if (!vertex.partitionedInputs().isEmpty()) {
+            return SHUFFLE;
+        }
+        return has(vertex, Edge.Routing.CARTESIAN) ? CARTESIAN : IMMEDIATE;
+    }
+
+    private static boolean has(VertexView vertex, Edge.Routing routing) {
+        return vertex.inputs().stream().anyMatch(input -> input.routing() == routing);
+    }
+}

@@ -1,0 +1,136 @@
+package dev.bellows.scaler.batch;
+
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.task.IndexSet;
+import dev.bellows.scaler.api.InputView;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.Sizing;
+import dev.bellows.scaler.api.VertexManager;
+import dev.bellows.scaler.api.VertexView;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Reduces a vertex's tasks once enough of its input is measured, and starts them gradually. Whether, when and how many
+ * follow Apache Tez's ShuffleVertexManager; where the ranges are cut follows the measured bytes.
+ */
+final class ShuffleManager implements VertexManager {
+    /** Partition sizes are within 5% of the truth, so a smaller gain may be only rounding. */
+    private static final double WORTHWHILE_SHARE = 0.9;
+
+    @Override
+    public String name() {
+        return "shuffle";
+    }
+
+    @Override
+    public Optional<Sizing> size(VertexView vertex) {
+        List<InputView> inputs = vertex.partitionedInputs();
+        SlowStart slowStart = SlowStart.of(vertex.scaling());
+        boolean finished = inputs.stream().allMatch(InputView::isFinished);
+        if (!finished && slowStart.released(inputs, vertex.planned()) == 0) {
+            return Optional.empty();
+        }
+        if (lacksReports(inputs)) {
+            return Optional.of(unmeasured(vertex));
+        }
+        long reported =
+                inputs.stream().mapToLong(input -> input.sizes().bytes()).reduce(0, Bytes::add);
+        if (reported < vertex.scaling().bytesPerTask() && SlowStart.progress(inputs) < slowStart.max()) {
+            return Optional.empty();
+        }
+        return Optional.of(reduce(vertex));
+    }
+
+    /** Larger tasks go first, so that none of them is left to run alone at the end. */
+    @Override
+    public IntStream release(VertexView vertex, Layout layout) {
+        int due = SlowStart.of(vertex.scaling()).released(vertex.partitionedInputs(), layout.tasks());
+        var sizes = new PartitionSizes(vertex);
+        long[] bytes = new long[layout.tasks()];
+        Arrays.setAll(bytes, task -> sizes.of(layout.partitions(task, vertex.partitions())));
+        return IntStream.range(0, layout.tasks())
+                .filter(task -> !vertex.started().contains(task))
+                .boxed()
+                .sorted(Comparator.comparingLong(task -> -bytes[task]))
+                .limit(Math.max(0, due - vertex.started().size()))
+                .mapToInt(Integer::intValue);
+    }
+
+    static boolean lacksReports(List<InputView> inputs) {
+        return inputs.stream().anyMatch(input -> input.tasks() > 0)
+                && inputs.stream().allMatch(input -> input.sizes().reports() == 0);
+    }
+
+    static Sizing unmeasured(VertexView vertex) {
+        return new Sizing(
+                Sizing.asPlanned(vertex).layout(), "NoStatistics", "no upstream task has reported its size", 0);
+    }
+
+    private static Sizing reduce(VertexView vertex) {
+        Scaling scaling = vertex.scaling();
+        int planned = vertex.planned();
+        BigInteger projected = projection(vertex.partitionedInputs());
+        BigInteger perTask = BigInteger.valueOf(scaling.bytesPerTask());
+        int needed = projected
+                .add(perTask)
+                .subtract(BigInteger.ONE)
+                .divide(perTask)
+                .min(BigInteger.valueOf(Integer.MAX_VALUE))
+                .intValue();
+        int floor = Math.max(1, scaling.min());
+        int width = planned / Math.max(needed, floor);
+        long expected = projected.min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+        String basis = "expecting %s at %s a task%s"
+                .formatted(
+                        Bytes.format(expected),
+                        Bytes.format(scaling.bytesPerTask()),
+                        floor > Math.max(1, needed) ? ", and at least " + floor + " tasks" : "");
+
+        if (Bytes.ceilDiv(planned, Math.max(1, width)) > scaling.max()) {
+            var capped =
+                    new Sizing(Layout.even(scaling.max()), "LimitedByMax", basis + ": held to scaling.max", expected);
+            return cutByBytes(vertex, capped, capped.message());
+        }
+        if (width <= 1) {
+            return new Sizing(
+                    Layout.even(planned), "ShuffleUnchanged", basis + ": too much to halve the tasks", expected);
+        }
+        int[] starts = IntStream.iterate(0, start -> start < planned, start -> start + width)
+                .toArray();
+        String message = basis + ": " + width + " partitions each";
+        return cutByBytes(
+                vertex, new Sizing(Layout.cutAt(IndexSet.of(starts)), "ShuffleReduced", message, expected), basis);
+    }
+
+    /** Unbounded, because bytes times tasks overflows long before either does. */
+    private static BigInteger projection(List<InputView> inputs) {
+        return inputs.stream()
+                .filter(input -> input.sizes().reports() > 0)
+                .map(input -> BigInteger.valueOf(input.sizes().bytes())
+                        .multiply(BigInteger.valueOf(input.tasks()))
+                        .divide(BigInteger.valueOf(input.sizes().reports())))
+                .reduce(BigInteger.ZERO, BigInteger::add);
+    }
+
+    private static Sizing cutByBytes(VertexView vertex, Sizing byCount, String basis) {
+        if (vertex.partitionedInputs().stream()
+                .allMatch(input -> input.sizes().partitionBytes().isEmpty())) {
+            return byCount;
+        }
+        var sizes = new PartitionSizes(vertex);
+        Layout balanced = sizes.balance(byCount.layout().tasks());
+        long before = sizes.largestRange(byCount.layout());
+        long after = sizes.largestRange(balanced);
+        if ((double) after >= WORTHWHILE_SHARE * (double) before) {
+            return byCount;
+        }
+        String message = "%s: ranges cut by bytes, so the largest task reads %s, not %s"
+                .formatted(basis, Bytes.format(after), Bytes.format(before));
+        return new Sizing(balanced, byCount.reason(), message, byCount.expectedBytes());
+    }
+}

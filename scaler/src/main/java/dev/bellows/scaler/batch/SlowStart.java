@@ -1,0 +1,41 @@
+package dev.bellows.scaler.batch;
+
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.scaler.api.InputView;
+import java.util.List;
+
+/** Releases a growing share of the tasks as the inputs finish. The arithmetic is in 32-bit floats, as in Tez. */
+record SlowStart(float min, float max) {
+    SlowStart {
+        if (!(min >= 0 && min <= max && max <= 1)) {
+            throw new IllegalArgumentException("slowStart needs 0 <= min <= max <= 1, not " + min + " and " + max);
+        }
+    }
+
+    static SlowStart of(Scaling scaling) {
+        return new SlowStart((float) scaling.slowStartMin(), (float) scaling.slowStartMax());
+    }
+
+    /** The finished share of the input that is furthest behind, so that one fast input cannot hide a slow one. */
+    static float progress(List<InputView> inputs) {
+        float least = 1;
+        for (InputView input : inputs) {
+            if (input.tasks() > 0) {
+                least = Math.min(least, (float) input.succeeded().size() / input.tasks());
+            }
+        }
+        return least;
+    }
+
+    int released(List<InputView> inputs, int tasks) {
+        if (inputs.stream().allMatch(InputView::isFinished)) {
+            return tasks;
+        }
+        float progress = progress(inputs);
+        if (max == min) {
+            return progress >= min ? tasks : 0;
+        }
+        float share = Math.max(0, Math.min(1, (progress - min) / (max - min)));
+        return (int) Math.ceil(share * tasks);
+    }
+}
