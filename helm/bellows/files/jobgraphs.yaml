@@ -970,6 +970,10 @@ spec:
                               format: "date-time"
                               type: "string"
                           type: "object"
+                        rejectedSince:
+                          description: "Since when the cluster has rejected its pods."
+                          format: "date-time"
+                          type: "string"
                         reruns:
                           description: "How often the vertex ran again because its\
                             \ output was lost."

@@ -1,6 +1,13 @@
 package dev.bellows.controller.plan;
 
 import dev.bellows.crd.status.BatchStatus.Retry;
+import dev.bellows.model.task.IndexSet;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The unfinished tasks of a vertex that have had a pod. A task is active from the status write that gives it a slot,
@@ -25,11 +32,14 @@ final class Attempts {
 
     /** The tasks whose last attempt has ended, and which need another. */
     List<Retry> idle() {
-        return retries.values().stream().filter(retry -> !active.contains(retry.task())).toList();
+        return retries.values().stream()
+                .filter(retry -> !active.contains(retry.task()))
+                .toList();
     }
 
     IndexSet begun() {
-        return active.union(IndexSet.of(retries.keySet().stream().mapToInt(Integer::intValue).toArray()));
+        return active.union(IndexSet.of(
+                retries.keySet().stream().mapToInt(Integer::intValue).toArray()));
     }
 
     Retry of(int task) {
@@ -68,7 +78,8 @@ final class Attempts {
         int task = attempt.task();
         Retry old = of(task);
         if (attempt.number() != old.attempt()) {
-            retries.put(task, new Retry(task, old.attempt(), old.failures(), old.interruptions(), old.notBefore(), null));
+            retries.put(
+                    task, new Retry(task, old.attempt(), old.failures(), old.interruptions(), old.notBefore(), null));
             return;
         }
         int failures = old.failures() + (cost == Cost.FAILURE ? 1 : 0);

@@ -1,5 +1,13 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.task.Role;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Removes a run's temporary data once no task needs it, and gives up at a deadline so that nothing hangs on it. */
 final class Cleanup {
     static final Duration DEADLINE = Duration.ofMinutes(2);
@@ -14,7 +22,9 @@ final class Cleanup {
     }
 
     void run() {
-        if (pass.cleaningSince == null && !pass.stages.isEmpty() && pass.stages.stream().allMatch(pass::isDelivered)) {
+        if (pass.cleaningSince == null
+                && !pass.stages.isEmpty()
+                && pass.stages.stream().allMatch(pass::isDelivered)) {
             pass.cleaningSince = pass.now;
         }
         Instant since = pass.cleaningSince;
@@ -72,7 +82,9 @@ final class Cleanup {
         List<Stage> used = pass.stages.stream()
                 .filter(stage -> !stage.vertex.isPlainContainer() && (stage.hasStarted() || stage.epoch > 0))
                 .toList();
-        List<Stage> writers = used.stream().filter(stage -> stage.has(Operation.WriteFiles.class)).toList();
+        List<Stage> writers = used.stream()
+                .filter(stage -> stage.has(Operation.WriteFiles.class))
+                .toList();
         return writers.isEmpty() ? used.stream().limit(1).toList() : writers;
     }
 }

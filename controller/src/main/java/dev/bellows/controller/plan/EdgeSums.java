@@ -1,5 +1,14 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.BatchStatus;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.scaler.api.InputSizes;
+import dev.bellows.scaler.batch.Bytes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
 /** Adds up the reports on an edge. Neighbouring partitions share a bucket where there are too many to keep. */
 final class EdgeSums {
     private static final int MOST_BUCKETS = 1_024;

@@ -1,5 +1,19 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.VersionedJson;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.RunPolicy;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.plan.VertexPlan;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Applies as much of an edited spec as it can without changing a batch vertex that has started. */
 final class Edits {
     private static final VersionedJson<Definition> JSON = new VersionedJson<>(Definition.class, 1);
@@ -43,7 +57,13 @@ final class Edits {
         return withRun(
                 graph,
                 new RunPolicy(
-                        run.slots(), run.retries(), suspend, run.activeDeadline(), run.ttlAfterFinished(), run.runId(), run.stateId()));
+                        run.slots(),
+                        run.retries(),
+                        suspend,
+                        run.activeDeadline(),
+                        run.ttlAfterFinished(),
+                        run.runId(),
+                        run.stateId()));
     }
 
     /** Those of the named vertices that {@code after} defines differently, or not at all. */
@@ -53,12 +73,15 @@ final class Edits {
         }
         return names.stream()
                 .filter(name -> find(before, name).isPresent())
-                .filter(name -> find(after, name).isEmpty() || !Definition.of(before, name).equals(Definition.of(after, name)))
+                .filter(name -> find(after, name).isEmpty()
+                        || !Definition.of(before, name).equals(Definition.of(after, name)))
                 .toList();
     }
 
     private static Optional<Vertex> find(Graph graph, String name) {
-        return graph.vertices().stream().filter(vertex -> vertex.name().equals(name)).findFirst();
+        return graph.vertices().stream()
+                .filter(vertex -> vertex.name().equals(name))
+                .findFirst();
     }
 
     private static Graph withRun(Graph graph, RunPolicy run) {
@@ -89,10 +112,17 @@ final class Edits {
     /** The graph to run, and the started vertices that keep it from being the spec's. */
     record Choice(Graph graph, List<String> heldVertices) {}
 
-    record Definition(VertexPlan plan, List<Edge> inputs, @Nullable Integer parallelism, @Nullable ShuffleChoice shuffle) {
+    record Definition(
+            VertexPlan plan,
+            List<Edge> inputs,
+            @Nullable Integer parallelism,
+            @Nullable ShuffleChoice shuffle) {
         static Definition of(Graph graph, String vertex) {
             return new Definition(
-                    VertexPlan.of(graph, vertex), graph.edgesInto(vertex), graph.vertex(vertex).parallelism(), graph.shuffle());
+                    VertexPlan.of(graph, vertex),
+                    graph.edgesInto(vertex),
+                    graph.vertex(vertex).parallelism(),
+                    graph.shuffle());
         }
     }
 }

@@ -1,5 +1,26 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.Condition;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.RunStatus;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.task.Role;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The graph's phase: runs and reruns, suspension, the deadline, and how it ends. */
 final class Lifecycle {
     private final Pass pass;
@@ -13,7 +34,9 @@ final class Lifecycle {
     Lifecycle(Pass pass) {
         this.pass = pass;
         JobGraphStatus last = pass.last;
-        runId = last.run() == null ? pass.graph.run().runId() : Objects.requireNonNullElse(last.run().id(), "");
+        runId = last.run() == null
+                ? pass.graph.run().runId()
+                : Objects.requireNonNullElse(last.run().id(), "");
         phase = last.phase();
         startTime = last.startTime();
         completionTime = last.completionTime();
@@ -21,7 +44,9 @@ final class Lifecycle {
         for (Vertex vertex : pass.graph.verticesIn(Mode.STREAM)) {
             streams.put(
                     vertex.name(),
-                    last.vertex(vertex.name()).filter(status -> status.batch() == null).orElse(VertexStatus.pending(vertex.name())));
+                    last.vertex(vertex.name())
+                            .filter(status -> status.batch() == null)
+                            .orElse(VertexStatus.pending(vertex.name())));
         }
     }
 
@@ -115,11 +140,13 @@ final class Lifecycle {
         return runId;
     }
 
-    @Nullable Instant startTime() {
+    @Nullable
+    Instant startTime() {
         return startTime;
     }
 
-    @Nullable Instant completionTime() {
+    @Nullable
+    Instant completionTime() {
         return completionTime;
     }
 
@@ -145,7 +172,9 @@ final class Lifecycle {
         if (cause.isPresent()) {
             fail("VertexFailed", cause.get());
         } else if (deadline != null && startTime != null && !onlyCleaning && pass.hasPassed(startTime.plus(deadline))) {
-            fail("DeadlineExceeded", "the graph was active for longer than activeDeadlineSeconds, " + Words.duration(deadline));
+            fail(
+                    "DeadlineExceeded",
+                    "the graph was active for longer than activeDeadlineSeconds, " + Words.duration(deadline));
         }
     }
 
@@ -185,14 +214,26 @@ final class Lifecycle {
         startTime = null;
         completionTime = null;
         failure = null;
-        long kept = pass.stages.stream().filter(stage -> stage.isCommitted() && !isEdited(stage)).count();
+        long kept = pass.stages.stream()
+                .filter(stage -> stage.isCommitted() && !isEdited(stage))
+                .count();
         pass.events.add(GraphEvent.normal(
                 "NewRun", null, "run %d starts; finished vertices that are kept: %d".formatted(pass.runNumber, kept)));
     }
 
     private static VertexStatus revived(VertexStatus old) {
         return new VertexStatus(
-                old.name(), Phase.PENDING, null, old.parallelism(), null, null, null, null, old.decisions(), null, old.stream());
+                old.name(),
+                Phase.PENDING,
+                null,
+                old.parallelism(),
+                null,
+                null,
+                null,
+                null,
+                old.decisions(),
+                null,
+                old.stream());
     }
 
     /** An edit reaches a started vertex with a new runId, or when the driver has lost the graph that ran. */
@@ -202,7 +243,9 @@ final class Lifecycle {
             return;
         }
         edited.forEach(stage -> pass.warn(stage, "StartingOver", "its definition has changed"));
-        List<Stage> again = pass.stages.stream().filter(stage -> stage.cleaned || edited.contains(stage)).toList();
+        List<Stage> again = pass.stages.stream()
+                .filter(stage -> stage.cleaned || edited.contains(stage))
+                .toList();
         pass.startOver(again, edge -> true).forEach(stage -> stage.published = false);
     }
 
@@ -211,6 +254,7 @@ final class Lifecycle {
         return stage.definition != null
                 && (stored == null
                         ? !stage.definition.equals(Edits.definition(pass.graph, stage.name()))
-                        : !Edits.changed(stored, pass.graph, List.of(stage.name())).isEmpty());
+                        : !Edits.changed(stored, pass.graph, List.of(stage.name()))
+                                .isEmpty());
     }
 }

@@ -2,6 +2,17 @@ package dev.bellows.controller.plan;
 
 import dev.bellows.controller.plan.Attempts.Cost;
 import dev.bellows.controller.plan.ObservedPod.Mark;
+import dev.bellows.crd.status.Totals;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.scaler.batch.Bytes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Records what became of each attempt, and tells a program's faults from the cluster's. */
 final class Outcomes {
@@ -26,7 +37,8 @@ final class Outcomes {
             for (Attempts.Live attempt : stage.attempts.live()) {
                 // An earlier outcome may have ended this attempt too.
                 if (stage.attempts.live().contains(attempt)) {
-                    pass.pod(stage, attempt).ifPresentOrElse(pod -> record(stage, attempt, pod), () -> missing(stage, attempt));
+                    pass.pod(stage, attempt)
+                            .ifPresentOrElse(pod -> record(stage, attempt, pod), () -> missing(stage, attempt));
                 }
             }
             watchRejections(stage);
@@ -72,7 +84,9 @@ final class Outcomes {
         boolean hasNode = pod.state() == PodState.STARTING || pod.state() == PodState.MISCONFIGURED;
         if (pod.has(Mark.OUTDATED)) {
             stage.attempts.end(attempt, Cost.NONE, null);
-        } else if (hasNode && stage.role != Role.CLEAN && pass.hasPassed(pod.since().plus(START_DEADLINE))) {
+        } else if (hasNode
+                && stage.role != Role.CLEAN
+                && pass.hasPassed(pod.since().plus(START_DEADLINE))) {
             String lead = "%s did not start within %s".formatted(Words.task(pod.id()), Words.duration(START_DEADLINE));
             pass.fail(stage, Words.detailed(lead, pod.message()));
         }
@@ -80,13 +94,18 @@ final class Outcomes {
 
     private void watchRejections(Stage stage) {
         List<ObservedPod> pods = pass.pods(stage);
-        Optional<ObservedPod> rejected = pods.stream().filter(pod -> pod.state() == PodState.REJECTED).findFirst();
+        Optional<ObservedPod> rejected =
+                pods.stream().filter(pod -> pod.state() == PodState.REJECTED).findFirst();
         if (rejected.isEmpty() || pods.stream().anyMatch(pod -> !pod.state().isRefusal())) {
             stage.rejectedSince = null;
         } else if (stage.rejectedSince == null) {
             stage.rejectedSince = pass.now;
         } else if (stage.role != Role.CLEAN && pass.hasPassed(stage.rejectedSince.plus(START_DEADLINE))) {
-            pass.fail(stage, Words.detailed("its pods were rejected for " + Words.duration(START_DEADLINE), rejected.get().message()));
+            pass.fail(
+                    stage,
+                    Words.detailed(
+                            "its pods were rejected for " + Words.duration(START_DEADLINE),
+                            rejected.get().message()));
         }
     }
 
@@ -118,7 +137,10 @@ final class Outcomes {
         for (Edge edge : stage.outputs) {
             TaskReport.EdgeOutput output = report.outputs().get(edge.to());
             if (output != null) {
-                stage.sums.put(edge.to(), EdgeSums.add(stage.sum(edge.to()), output, pass.graph.edges().size()));
+                stage.sums.put(
+                        edge.to(),
+                        EdgeSums.add(
+                                stage.sum(edge.to()), output, pass.graph.edges().size()));
             }
         }
     }
@@ -133,9 +155,12 @@ final class Outcomes {
 
     static void commit(Pass pass, Stage stage) {
         stage.committedAt = pass.now;
-        stage.inputs.forEach(input -> input.from().sums.computeIfPresent(stage.name(), (to, sum) -> EdgeSums.withoutPartitions(sum)));
-        String dropped = stage.totals.dropped() == 0 ? "" : "; skipped " + Words.count(stage.totals.dropped(), "bad record");
-        pass.events.add(GraphEvent.normal("TasksSucceeded", stage.name(), Words.count(stage.tasks(), "task") + " succeeded" + dropped));
+        stage.inputs.forEach(input ->
+                input.from().sums.computeIfPresent(stage.name(), (to, sum) -> EdgeSums.withoutPartitions(sum)));
+        String dropped =
+                stage.totals.dropped() == 0 ? "" : "; skipped " + Words.count(stage.totals.dropped(), "bad record");
+        pass.events.add(GraphEvent.normal(
+                "TasksSucceeded", stage.name(), Words.count(stage.tasks(), "task") + " succeeded" + dropped));
     }
 
     private void failed(Stage stage, Attempts.Live attempt, ObservedPod pod) {
@@ -144,7 +169,8 @@ final class Outcomes {
             retry(stage, attempt, "TaskFailed", Words.detailed("failed", pod.message()));
             return;
         }
-        String cause = Words.detailed(failure.step() == null ? "failed" : "failed in step " + failure.step(), failure.cause());
+        String cause =
+                Words.detailed(failure.step() == null ? "failed" : "failed in step " + failure.step(), failure.cause());
         Optional<Stage> producer = lostProducer(stage, failure.lostInput());
         if (producer.isPresent()) {
             rerun(producer.get(), stage, failure.cause());
@@ -206,7 +232,10 @@ final class Outcomes {
         stage.interruptedAttempts++;
         stage.attempts.end(attempt, Cost.INTERRUPTION, repeated ? pass.now.plus(pass.settings.firstBackoff()) : null);
         if (stage.attempts.of(attempt.task()).interruptions() > MOST_INTERRUPTIONS) {
-            giveUp(stage, "%s was interrupted more than %d times; the last time it %s".formatted(task, MOST_INTERRUPTIONS, cause));
+            giveUp(
+                    stage,
+                    "%s was interrupted more than %d times; the last time it %s"
+                            .formatted(task, MOST_INTERRUPTIONS, cause));
         } else {
             pass.warn(stage, "TaskInterrupted", task + " " + cause + "; it will run again, at no cost to its retries");
         }

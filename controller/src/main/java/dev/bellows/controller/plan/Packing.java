@@ -2,6 +2,17 @@ package dev.bellows.controller.plan;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
+import dev.bellows.model.task.IndexSet;
+import dev.bellows.scaler.api.Layout;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps lists of numbers and layouts short in status. */
 final class Packing {
@@ -9,7 +20,9 @@ final class Packing {
 
     /** Variable-length integers in base64. */
     static String pack(long[] values) {
-        int size = Arrays.stream(values).mapToInt(CodedOutputStream::computeUInt64SizeNoTag).sum();
+        int size = Arrays.stream(values)
+                .mapToInt(CodedOutputStream::computeUInt64SizeNoTag)
+                .sum();
         byte[] bytes = new byte[size];
         CodedOutputStream out = CodedOutputStream.newInstance(bytes);
         try {
@@ -40,9 +53,12 @@ final class Packing {
         if (layout.starts().isEmpty() && layout.splits().isEmpty()) {
             return Integer.toString(layout.ranges());
         }
-        var text = new StringJoiner(";").add(Integer.toString(layout.ranges())).add(layout.starts().encode());
+        var text = new StringJoiner(";")
+                .add(Integer.toString(layout.ranges()))
+                .add(layout.starts().encode());
         for (Layout.Split split : layout.splits()) {
-            text.add(split.range() + "x" + split.chunks().stream().map(String::valueOf).collect(Collectors.joining("x")));
+            text.add(split.range() + "x"
+                    + split.chunks().stream().map(String::valueOf).collect(Collectors.joining("x")));
         }
         return text.toString();
     }
@@ -51,10 +67,13 @@ final class Packing {
         String[] fields = text.split(";", -1);
         List<Layout.Split> splits = Arrays.stream(fields)
                 .skip(2)
-                .map(split -> Arrays.stream(split.split("x", -1)).map(Integer::valueOf).toList())
+                .map(split -> Arrays.stream(split.split("x", -1))
+                        .map(Integer::valueOf)
+                        .toList())
                 .map(numbers -> new Layout.Split(numbers.get(0), numbers.subList(1, numbers.size())))
                 .toList();
-        return new Layout(Integer.parseInt(fields[0]), fields.length > 1 ? IndexSet.decode(fields[1]) : IndexSet.EMPTY, splits);
+        return new Layout(
+                Integer.parseInt(fields[0]), fields.length > 1 ? IndexSet.decode(fields[1]) : IndexSet.EMPTY, splits);
     }
 
     static @Nullable String encode(IndexSet indexes) {

@@ -1,5 +1,31 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.RunStatus;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Vertex;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** What the parts of the planner share during one call: its arguments, the stages, and the plan so far. */
 final class Pass {
     final Graph graph;
@@ -19,7 +45,10 @@ final class Pass {
 
     int runNumber;
     int epoch;
-    @Nullable Instant cleaningSince;
+
+    @Nullable
+    Instant cleaningSince;
+
     boolean cleaned;
 
     private final Map<String, Stage> byName = new LinkedHashMap<>();
@@ -38,7 +67,9 @@ final class Pass {
         cleaningSince = run.cleaningSince();
         cleaned = run.cleaned();
         // A refusal may outlive the cause, so a real pod takes its place.
-        seen.pods().forEach(pod -> pods.merge(pod.id(), pod, (one, other) -> one.state().isRefusal() ? other : one));
+        seen.pods()
+                .forEach(pod ->
+                        pods.merge(pod.id(), pod, (one, other) -> one.state().isRefusal() ? other : one));
 
         for (Vertex vertex : graph.verticesIn(Mode.BATCH)) {
             VertexStatus status = last.vertex(vertex.name()).orElse(VertexStatus.pending(vertex.name()));
@@ -69,13 +100,16 @@ final class Pass {
 
     /** The pods and refusals of a stage's live attempts. */
     List<ObservedPod> pods(Stage stage) {
-        return stage.attempts.live().stream().flatMap(attempt -> pod(stage, attempt).stream()).toList();
+        return stage.attempts.live().stream()
+                .flatMap(attempt -> pod(stage, attempt).stream())
+                .toList();
     }
 
     /** The pods that keep a task from running. A duplicate does not, because its original still runs. */
     List<ObservedPod> blockedPods(Stage stage) {
         return pods(stage).stream()
-                .filter(pod -> pod.state().isBlocked() && stage.attempts.of(pod.id().index()).straggler() == null)
+                .filter(pod -> pod.state().isBlocked()
+                        && stage.attempts.of(pod.id().index()).straggler() == null)
                 .toList();
     }
 
@@ -106,7 +140,9 @@ final class Pass {
     }
 
     int freeSlots(Stage stage) {
-        long leaving = leaving().stream().filter(pod -> pod.vertex().equals(stage.name())).count();
+        long leaving = leaving().stream()
+                .filter(pod -> pod.vertex().equals(stage.name()))
+                .count();
         return stage.slots() - stage.attempts.live().size() - (int) leaving;
     }
 
@@ -196,7 +232,8 @@ final class Pass {
         }
     }
 
-    @Nullable Instant wakeAt() {
+    @Nullable
+    Instant wakeAt() {
         return wakeAt;
     }
 }

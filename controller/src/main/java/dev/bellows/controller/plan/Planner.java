@@ -1,5 +1,15 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.Condition;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.scaler.api.VertexManager;
+import dev.bellows.scaler.batch.Managers;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+
 /**
  * Decides what should happen next to a graph, from its definition, its last status, its pods and the time. It
  * remembers nothing else, so a driver may crash or repeat a step at any point.
@@ -88,6 +98,12 @@ public final class Planner {
     private static Plan leaveAlone(JobGraphStatus last, Observation seen) {
         String message = "the status has format version %d, and this release reads up to %d; upgrade the operator"
                 .formatted(last.formatVersion(), JobGraphStatus.FORMAT_VERSION);
-        return new Plan(last, null, List.of(), List.of(GraphEvent.warning("NewerStatus", null, message)), null, seen.deleting());
+        return new Plan(
+                last,
+                null,
+                List.of(),
+                List.of(GraphEvent.warning("NewerStatus", null, message)),
+                null,
+                seen.deleting());
     }
 }

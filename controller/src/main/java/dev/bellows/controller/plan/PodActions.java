@@ -1,6 +1,14 @@
 package dev.bellows.controller.plan;
 
 import dev.bellows.controller.plan.ObservedPod.Mark;
+import dev.bellows.model.task.TaskAssignment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 
 /** The difference between the pods that the new status calls for and those that exist. */
 final class PodActions {
@@ -40,8 +48,11 @@ final class PodActions {
         }
         return pass.seen.pods().stream()
                 .filter(pod -> pod.state() == PodState.FAILED || pod.state() == PodState.OUT_OF_MEMORY)
-                .filter(pod -> pod.id().run() == pass.runNumber && !pod.has(Mark.SIDECAR_RUNNING) && !pod.has(Mark.DELETING))
-                .sorted(Comparator.comparing(ObservedPod::since).reversed().thenComparing(pod -> pod.id().encode()))
+                .filter(pod ->
+                        pod.id().run() == pass.runNumber && !pod.has(Mark.SIDECAR_RUNNING) && !pod.has(Mark.DELETING))
+                .sorted(Comparator.comparing(ObservedPod::since)
+                        .reversed()
+                        .thenComparing(pod -> pod.id().encode()))
                 .limit(KEPT_FAILED_PODS)
                 .map(ObservedPod::id)
                 .toList();
@@ -66,6 +77,8 @@ final class PodActions {
             return List.of();
         }
         Function<PodId, TaskAssignment> assignments = Views.assignments(pass, stage);
-        return due.stream().<Action>map(pod -> new Action.StartPod(pod, assignments.apply(pod), stage.memoryDoublings)).toList();
+        return due.stream()
+                .<Action>map(pod -> new Action.StartPod(pod, assignments.apply(pod), stage.memoryDoublings))
+                .toList();
     }
 }

@@ -1,5 +1,15 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.BatchStatus;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.task.IndexSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
 /** Stages that are joined by Pipelined edges, upstream first. They start, restart and commit as one. */
 record Region(List<Stage> members) {
     /** The regions that have not fallen back to Blocking edges. It marks their members. */
@@ -16,9 +26,12 @@ record Region(List<Stage> members) {
         }
         List<Region> regions = stages.stream()
                 .filter(groups::containsKey)
-                .map(stage -> new Region(stages.stream().filter(groups.getOrDefault(stage, Set.of())::contains).toList()))
+                .map(stage -> new Region(stages.stream()
+                        .filter(groups.getOrDefault(stage, Set.of())::contains)
+                        .toList()))
                 .distinct()
-                .filter(region -> region.members().stream().noneMatch(member -> status(member).blocking()))
+                .filter(region -> region.members().stream()
+                        .noneMatch(member -> status(member).blocking()))
                 .toList();
         regions.forEach(region -> region.members().forEach(member -> member.region = region));
         return regions;
@@ -46,6 +59,7 @@ record Region(List<Stage> members) {
     }
 
     String describe() {
-        return "the pipelined region of " + Words.list(members.stream().map(Stage::name).toList());
+        return "the pipelined region of "
+                + Words.list(members.stream().map(Stage::name).toList());
     }
 }

@@ -1,5 +1,30 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.BatchStatus;
+import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.task.IndexSet;
+import dev.bellows.model.task.Role;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.Sizing;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
 /** Starts each pipelined region whole, restarts it whole, and falls back to Blocking edges when it cannot run. */
 final class Regions {
     static final Duration START_DEADLINE = Duration.ofMinutes(2);
@@ -35,7 +60,9 @@ final class Regions {
                 .filter(member -> member.role == Role.LIST || member.waiting != null)
                 .findFirst();
         if (unready.isPresent()) {
-            var waiting = Waiting.of("WaitingForRegion", "it starts together with " + unready.get().name() + ", which is not ready");
+            var waiting = Waiting.of(
+                    "WaitingForRegion",
+                    "it starts together with " + unready.get().name() + ", which is not ready");
             region.members().stream()
                     .filter(member -> member.role != Role.LIST && member.waiting == null)
                     .forEach(member -> member.waiting = waiting);
@@ -48,16 +75,19 @@ final class Regions {
             fallBack(region, misfit.get());
             return 0;
         }
-        if (freeSlots < pods || region.members().stream().anyMatch(member -> pass.freeSlots(member) < size(sizes, member))) {
+        if (freeSlots < pods
+                || region.members().stream().anyMatch(member -> pass.freeSlots(member) < size(sizes, member))) {
             var waiting = Waiting.of("WaitingForSlots", "%s needs %d slots at once".formatted(region.describe(), pods));
             region.members().forEach(member -> member.waiting = waiting);
             return pods;
         }
         for (Stage member : region.members()) {
             member.planned = sizer.plan(member, Stage::tasks).layout().tasks();
-            String message = "%s runs as %d pods at once, in %d slots".formatted(region.describe(), pods, pass.graph.run().slots());
+            String message = "%s runs as %d pods at once, in %d slots"
+                    .formatted(region.describe(), pods, pass.graph.run().slots());
             sizer.apply(member, new Sizing(Layout.even(size(sizes, member)), "Pipelined", message, 0));
-            member.regionStatus = new BatchStatus.Region(false, Region.status(member).restarts(), pass.now, null);
+            member.regionStatus =
+                    new BatchStatus.Region(false, Region.status(member).restarts(), pass.now, null);
             IntStream.range(0, member.tasks()).forEach(task -> pass.start(member, task));
         }
         pass.wakeAt(pass.now.plus(START_DEADLINE));
@@ -72,16 +102,22 @@ final class Regions {
                 fallBack(region, "it was broken off " + Words.count(restarts + 1L, "time"));
                 return;
             }
-            pass.warn(region.last(), "RegionRestarted", region.describe() + " starts over, because one of its tasks ended early");
+            pass.warn(
+                    region.last(),
+                    "RegionRestarted",
+                    region.describe() + " starts over, because one of its tasks ended early");
             members.forEach(member -> member.regionStatus = new BatchStatus.Region(false, restarts + 1, null, null));
             pass.startOver(members, Edge::carriesData);
             return;
         }
         Map<Stage, IndexSet> seen = new HashMap<>();
-        members.forEach(member -> seen.put(member, Region.seen(member).union(member.succeeded).union(running(member))));
-        boolean allRun = seen.entrySet().stream().allMatch(entry -> entry.getValue().size() == entry.getKey().tasks());
+        members.forEach(member ->
+                seen.put(member, Region.seen(member).union(member.succeeded).union(running(member))));
+        boolean allRun = seen.entrySet().stream()
+                .allMatch(entry -> entry.getValue().size() == entry.getKey().tasks());
         Instant since = allRun ? null : Region.status(region.last()).startingSince();
-        seen.forEach((member, tasks) -> member.regionStatus = new BatchStatus.Region(false, restarts, since, Packing.encode(tasks)));
+        seen.forEach((member, tasks) ->
+                member.regionStatus = new BatchStatus.Region(false, restarts, since, Packing.encode(tasks)));
         if (since == null) {
             return;
         }
@@ -90,7 +126,11 @@ final class Regions {
                 .anyMatch(pod -> pod.state() == PodState.QUOTA_REFUSED);
         Duration deadline = overQuota ? QUOTA_DEADLINE : START_DEADLINE;
         if (pass.hasPassed(since.plus(deadline))) {
-            fallBack(region, overQuota ? "its pods do not fit the quota" : "its pods were not all running after " + Words.duration(deadline));
+            fallBack(
+                    region,
+                    overQuota
+                            ? "its pods do not fit the quota"
+                            : "its pods were not all running after " + Words.duration(deadline));
         }
     }
 
@@ -107,12 +147,14 @@ final class Regions {
         }
         for (Stage member : region.members()) {
             member.region = null;
-            member.regionStatus = new BatchStatus.Region(true, Region.status(member).restarts(), null, null);
+            member.regionStatus =
+                    new BatchStatus.Region(true, Region.status(member).restarts(), null, null);
         }
         String message = region.describe() + " runs with Blocking edges, because " + cause;
         for (Stage member : region.members()) {
             int planned = Objects.requireNonNullElse(member.planned, 0);
-            member.decisions.add(new Decision(pass.now.truncatedTo(ChronoUnit.SECONDS), planned, planned, "RegionFellBack", message));
+            member.decisions.add(new Decision(
+                    pass.now.truncatedTo(ChronoUnit.SECONDS), planned, planned, "RegionFellBack", message));
         }
         pass.warn(region.last(), "RegionFellBack", message);
     }
@@ -163,10 +205,14 @@ final class Regions {
         Map<Stage, Integer> sizes = new LinkedHashMap<>();
         for (Stage member : region.members()) {
             Scaling scaling = member.vertex.scaling();
-            int planned = Math.min(scaling.max(), sizer.plan(member, stage -> size(sizes, stage)).layout().tasks());
+            int planned = Math.min(
+                    scaling.max(),
+                    sizer.plan(member, stage -> size(sizes, stage)).layout().tasks());
             boolean fixed = member.vertex.parallelism() != null
                     || member.inputs.stream().anyMatch(input -> input.edge().routing() == Edge.Routing.FORWARD);
-            sizes.put(member, fixed ? planned : Math.min(planned, Math.max(scaling.min(), Math.min(cap, member.slots()))));
+            sizes.put(
+                    member,
+                    fixed ? planned : Math.min(planned, Math.max(scaling.min(), Math.min(cap, member.slots()))));
         }
         return sizes;
     }
@@ -179,11 +225,15 @@ final class Regions {
         for (Stage member : region.members()) {
             int tasks = size(sizes, member);
             if (tasks == 0 || tasks > member.slots()) {
-                return Optional.of(member.name() + (tasks == 0 ? " has no tasks" : " has more tasks than its own slots"));
+                return Optional.of(
+                        member.name() + (tasks == 0 ? " has no tasks" : " has more tasks than its own slots"));
             }
             for (Stage.Input input : member.inputs) {
-                if (Region.isPipelined(input.edge()) && input.edge().routing() == Edge.Routing.FORWARD && size(sizes, input.from()) != tasks) {
-                    return Optional.of("the ends of the Forward edge from " + input.from().name() + " differ in size");
+                if (Region.isPipelined(input.edge())
+                        && input.edge().routing() == Edge.Routing.FORWARD
+                        && size(sizes, input.from()) != tasks) {
+                    return Optional.of(
+                            "the ends of the Forward edge from " + input.from().name() + " differ in size");
                 }
             }
         }

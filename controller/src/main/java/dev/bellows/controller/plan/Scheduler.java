@@ -1,6 +1,18 @@
 package dev.bellows.controller.plan;
 
 import dev.bellows.crd.status.BatchStatus.Retry;
+import dev.bellows.model.task.Role;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.VertexView;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
 
 /**
  * Hands out the slots, upstream first. A task that waits for input gives up its pod when one that it depends on has no
@@ -99,7 +111,11 @@ final class Scheduler {
         int limit = Math.min(pass.graph.run().slots(), layout.tasks());
         List<Retry> idle = stage.attempts.idle();
         List<Integer> ready = new ArrayList<>();
-        idle.stream().filter(retry -> pass.hasPassed(retry.notBefore())).map(Retry::task).filter(mayStart::test).forEach(ready::add);
+        idle.stream()
+                .filter(retry -> pass.hasPassed(retry.notBefore()))
+                .map(Retry::task)
+                .filter(mayStart::test)
+                .forEach(ready::add);
         int unstarted = layout.tasks() - view.started().size();
         if (unstarted > 0 && idle.size() < MOST_IDLE_RETRIES && !isRefused(stage)) {
             ready.addAll(sizer.release(stage, view, layout, mayStart, limit));
@@ -109,8 +125,11 @@ final class Scheduler {
         if (stage.attempts.begun().isEmpty() && ready.isEmpty() && view.inputsFinished()) {
             pass.fail(stage, "its manager releases no task, although all of its input has finished");
         }
-        if (stage.waiting == null && stage.succeeded.size() + stage.attempts.active().size() < layout.tasks()) {
-            stage.waiting = starved.isEmpty() || view.inputsFinished() ? Waits.forRelease(pass, stage) : Waits.yielding(starved);
+        if (stage.waiting == null
+                && stage.succeeded.size() + stage.attempts.active().size() < layout.tasks()) {
+            stage.waiting = starved.isEmpty() || view.inputsFinished()
+                    ? Waits.forRelease(pass, stage)
+                    : Waits.yielding(starved);
         }
     }
 
@@ -118,7 +137,9 @@ final class Scheduler {
         // There is no telling how much quota, or how much of a node, is missing. Slots can be counted.
         int needed = starved.stream().anyMatch(this::lacksRoom)
                 ? Integer.MAX_VALUE
-                : starved.stream().mapToInt(ancestor -> shortfall.getOrDefault(ancestor, 0)).sum()
+                : starved.stream()
+                                .mapToInt(ancestor -> shortfall.getOrDefault(ancestor, 0))
+                                .sum()
                         - pass.freeSlots()
                         - pass.leaving().size();
         List<Attempts.Live> yielding = stage.attempts.live().stream()
@@ -128,7 +149,9 @@ final class Scheduler {
         yielding.forEach(attempt -> stage.attempts.end(attempt, Attempts.Cost.NONE, null));
         if (!yielding.isEmpty()) {
             String message = "%s that waited for input made room for %s"
-                    .formatted(Words.count(yielding.size(), "task"), Words.list(starved.stream().map(Stage::name).toList()));
+                    .formatted(
+                            Words.count(yielding.size(), "task"),
+                            Words.list(starved.stream().map(Stage::name).toList()));
             pass.events.add(GraphEvent.normal("Yielded", stage.name(), message));
         }
     }
@@ -138,13 +161,16 @@ final class Scheduler {
         Deque<Stage> queue = new ArrayDeque<>(List.of(stage));
         while (!queue.isEmpty()) {
             for (Stage.Input input : queue.remove().inputs) {
-                boolean awaited = input.edge().carriesData() ? !input.from().isCommitted() : !pass.isDelivered(input.from());
+                boolean awaited =
+                        input.edge().carriesData() ? !input.from().isCommitted() : !pass.isDelivered(input.from());
                 if (awaited && ancestors.add(input.from())) {
                     queue.add(input.from());
                 }
             }
         }
-        return ancestors.stream().filter(ancestor -> shortfall.containsKey(ancestor) || lacksRoom(ancestor)).toList();
+        return ancestors.stream()
+                .filter(ancestor -> shortfall.containsKey(ancestor) || lacksRoom(ancestor))
+                .toList();
     }
 
     private boolean lacksRoom(Stage stage) {

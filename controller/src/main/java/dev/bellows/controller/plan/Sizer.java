@@ -1,5 +1,30 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.plugin.PluginException;
+import dev.bellows.scaler.api.InputView;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.Sizing;
+import dev.bellows.scaler.api.VertexManager;
+import dev.bellows.scaler.api.VertexView;
+import dev.bellows.scaler.batch.Bytes;
+import dev.bellows.scaler.batch.Managers;
+import dev.bellows.scaler.batch.SourceSizing;
+import dev.bellows.scaler.batch.Splittability;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** Asks a stage's manager for its size and its tasks. A manager's fault, or a wrong answer, fails only that stage. */
 final class Sizer {
     private static final Pattern REASON = Pattern.compile("[A-Z][A-Za-z0-9]{0,62}");
@@ -24,16 +49,21 @@ final class Sizer {
             // Other inputs and roots still need a task when the producer has none.
             int least = inputs.size() > 1 || hasRoots(stage) ? 1 : 0;
             int count = Math.max(least, tasks.applyAsInt(forward.get()));
-            return planned(count, "FollowsProducer", "one for each task of " + forward.get().name());
+            return planned(
+                    count,
+                    "FollowsProducer",
+                    "one for each task of " + forward.get().name());
         }
         if (inputs.stream().anyMatch(input -> Views.isPartitioned(input.edge()))) {
             return planned(Views.partitions(pass, stage), "Planned", "one for each partition");
         }
-        if (hasRoots(stage) && producers(inputs, Edge.Routing.CARTESIAN).findAny().isEmpty()) {
+        if (hasRoots(stage)
+                && producers(inputs, Edge.Routing.CARTESIAN).findAny().isEmpty()) {
             return measureRoots(stage);
         }
         int chunks = inputs.stream()
-                .filter(input -> input.edge().routing() == Edge.Routing.CARTESIAN && Splittability.of(pass.graph, input.edge()))
+                .filter(input ->
+                        input.edge().routing() == Edge.Routing.CARTESIAN && Splittability.of(pass.graph, input.edge()))
                 .findFirst()
                 .map(input -> tasks.applyAsInt(input.from()))
                 .orElse(1);
@@ -58,7 +88,8 @@ final class Sizer {
         }
         Sizing sizing = answer.get();
         if (control == Scaling.Control.ADVISE && !sizing.reason().equals(Sizing.AS_PLANNED)) {
-            String advice = "Auto would run %s: %s".formatted(Words.count(sizing.layout().tasks(), "task"), sizing.message());
+            String advice = "Auto would run %s: %s"
+                    .formatted(Words.count(sizing.layout().tasks(), "task"), sizing.message());
             sizing = new Sizing(Sizing.asPlanned(view).layout(), "Advised", advice, sizing.expectedBytes());
         } else if (sizing.reason().equals(Sizing.AS_PLANNED)) {
             sizing = sizing.layout().tasks() == view.planned()
@@ -78,15 +109,18 @@ final class Sizer {
 
     /** The first {@code limit} released tasks that have not started and that {@code wanted} accepts. */
     List<Integer> release(Stage stage, VertexView view, Layout layout, IntPredicate wanted, int limit) {
-        return ask(stage, view, manager -> manager.release(view, layout)
-                        // An endless stream must not hang the operator.
-                        .limit(Limits.TASKS_PER_VERTEX)
-                        .map(task -> Objects.checkIndex(task, layout.tasks()))
-                        .filter(task -> !view.started().contains(task) && wanted.test(task))
-                        .distinct()
-                        .limit(limit)
-                        .boxed()
-                        .toList())
+        return ask(
+                        stage,
+                        view,
+                        manager -> manager.release(view, layout)
+                                // An endless stream must not hang the operator.
+                                .limit(Limits.TASKS_PER_VERTEX)
+                                .map(task -> Objects.checkIndex(task, layout.tasks()))
+                                .filter(task -> !view.started().contains(task) && wanted.test(task))
+                                .distinct()
+                                .limit(limit)
+                                .boxed()
+                                .toList())
                 .orElse(List.of());
     }
 
@@ -117,7 +151,9 @@ final class Sizer {
             require(split.chunks().size() == view.inputs().size(), "a split needs a number of chunks for each input");
             for (int position = 0; position < view.inputs().size(); position++) {
                 InputView input = view.inputs().get(position);
-                require(split.chunks().get(position) == 1 || input.splittable(), "splitting " + input.name() + " could change the answer");
+                require(
+                        split.chunks().get(position) == 1 || input.splittable(),
+                        "splitting " + input.name() + " could change the answer");
             }
         }
         return sizing;
@@ -134,7 +170,9 @@ final class Sizer {
         Scaling old = view.scaling();
         Integer asked = stage.vertex.parallelism();
         int max = asked != null && view.partitionedInputs().isEmpty() ? Math.min(old.max(), asked) : old.max();
-        int min = hasRoots(stage) && !view.inputs().isEmpty() ? measureRoots(stage).layout().tasks() : old.min();
+        int min = hasRoots(stage) && !view.inputs().isEmpty()
+                ? measureRoots(stage).layout().tasks()
+                : old.min();
         var scaling = new Scaling(
                 old.control(),
                 Math.min(min, max),
@@ -147,7 +185,14 @@ final class Sizer {
                 old.targetUtilization(),
                 old.window(),
                 old.scaleDownDelay());
-        return new VertexView(view.name(), view.planned(), view.partitions(), scaling, view.inputs(), view.started(), view.succeeded());
+        return new VertexView(
+                view.name(),
+                view.planned(),
+                view.partitions(),
+                scaling,
+                view.inputs(),
+                view.started(),
+                view.succeeded());
     }
 
     private Sizing measureRoots(Stage stage) {
@@ -158,7 +203,8 @@ final class Sizer {
         long generated = stage.vertex.operations(Operation.Generate.class).stream()
                 .mapToLong(generate -> Objects.requireNonNullElse(generate.count(), 0L))
                 .reduce(0, Bytes::add);
-        return SourceSizing.of(Objects.requireNonNullElse(stage.listedBytes, 0L), generated, stage.vertex.scaling(), slots);
+        return SourceSizing.of(
+                Objects.requireNonNullElse(stage.listedBytes, 0L), generated, stage.vertex.scaling(), slots);
     }
 
     private static boolean hasRoots(Stage stage) {
@@ -166,7 +212,9 @@ final class Sizer {
     }
 
     private static Stream<Stage> producers(List<Stage.Input> inputs, Edge.Routing routing) {
-        return inputs.stream().filter(input -> input.edge().routing() == routing).map(Stage.Input::from);
+        return inputs.stream()
+                .filter(input -> input.edge().routing() == routing)
+                .map(Stage.Input::from);
     }
 
     private static Sizing planned(int tasks, String reason, String message) {

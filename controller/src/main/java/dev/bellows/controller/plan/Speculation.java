@@ -1,5 +1,17 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.task.Role;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+
 /** Gives a task that is far slower than its peers a second attempt. The first to commit wins. */
 final class Speculation {
     private static final double FINISHED_SHARE = 0.75;

@@ -1,5 +1,26 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.BatchStatus;
+import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.TaskCounts;
+import dev.bellows.crd.status.Totals;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.task.IndexSet;
+import dev.bellows.model.task.Role;
+import dev.bellows.scaler.api.Layout;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** One batch vertex during one pass: a working copy of its status, joined to its neighbours. */
 final class Stage {
     final Vertex vertex;
@@ -11,26 +32,48 @@ final class Stage {
 
     int epoch;
     Role role;
-    @Nullable String definition;
-    @Nullable Long listedBytes;
-    @Nullable Long expectedBytes;
-    @Nullable Integer planned;
-    @Nullable Layout layout;
+
+    @Nullable
+    String definition;
+
+    @Nullable
+    Long listedBytes;
+
+    @Nullable
+    Long expectedBytes;
+
+    @Nullable
+    Integer planned;
+
+    @Nullable
+    Layout layout;
+
     IndexSet succeeded;
     Totals totals;
     int failedAttempts;
     int interruptedAttempts;
     int memoryDoublings;
     int reruns;
-    @Nullable Instant rejectedSince;
-    @Nullable Instant committedAt;
+
+    @Nullable
+    Instant rejectedSince;
+
+    @Nullable
+    Instant committedAt;
+
     boolean published;
     boolean cleaned;
-    @Nullable String failure;
-    @Nullable Waiting waiting;
+
+    @Nullable
+    String failure;
+
+    @Nullable
+    Waiting waiting;
 
     /** Set while the vertex runs, or is to run, with Pipelined edges. */
-    @Nullable Region region;
+    @Nullable
+    Region region;
+
     BatchStatus.@Nullable Region regionStatus;
 
     Stage(Vertex vertex, List<Edge> outputs, VertexStatus status, int freshEpoch) {
@@ -64,7 +107,23 @@ final class Stage {
 
     private static BatchStatus unstarted(int epoch) {
         return new BatchStatus(
-                epoch, null, Role.RUN.name(), null, null, null, null, null, List.of(), List.of(), null, 0, 0, null, null, false, false);
+                epoch,
+                null,
+                Role.RUN.name(),
+                null,
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                null,
+                0,
+                0,
+                null,
+                null,
+                false,
+                false);
     }
 
     String name() {

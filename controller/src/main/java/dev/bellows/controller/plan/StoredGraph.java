@@ -1,5 +1,17 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.model.VersionedJson;
+import dev.bellows.model.graph.Graph;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
 /** The graph that runs, as gzipped JSON, for a driver to keep beside the status. */
 public final class StoredGraph {
     private static final VersionedJson<Graph> JSON = new VersionedJson<>(Graph.class, 1);

@@ -1,5 +1,17 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.Condition;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.RunStatus;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.task.Role;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
 /** Turns a finished pass into the new status and the plan. */
 final class Summary {
     static final String EDIT_HELD = "EditHeld";
@@ -25,17 +37,23 @@ final class Summary {
             actions.add(new Action.DeleteGraph());
         }
         boolean runIsDue = Lifecycle.startsNewRun(pass.graph, status, pass.seen);
-        boolean workIsDue = lifecycle.phase() == Phase.RUNNING && pass.cleaned && !pass.stages.stream().allMatch(pass::isDelivered);
+        boolean workIsDue = lifecycle.phase() == Phase.RUNNING
+                && pass.cleaned
+                && !pass.stages.stream().allMatch(pass::isDelivered);
         if (runIsDue || workIsDue) {
             pass.wakeAt(pass.now);
         }
         // A deleted resource takes its pods with it, so none that is slow to stop may hold it.
-        boolean settled = cleanupIsDone && (pass.seen.deleting() || (lifecycle.phase().isFinal() && pass.leaving().isEmpty()));
+        boolean settled = cleanupIsDone
+                && (pass.seen.deleting()
+                        || (lifecycle.phase().isFinal() && pass.leaving().isEmpty()));
         return new Plan(status, pass.graph, actions, pass.events, pass.wakeAt(), settled && !runIsDue);
     }
 
     static Optional<GraphEvent> validityEvent(JobGraphStatus last, Condition valid) {
-        boolean isNews = last.condition(Condition.VALID).filter(old -> old.message().equals(valid.message())).isEmpty();
+        boolean isNews = last.condition(Condition.VALID)
+                .filter(old -> old.message().equals(valid.message()))
+                .isEmpty();
         return isNews && (!valid.holds() || valid.reason().equals(EDIT_HELD))
                 ? Optional.of(GraphEvent.warning(valid.reason(), null, valid.message()))
                 : Optional.empty();
@@ -47,10 +65,13 @@ final class Summary {
                         ? vertex(pass.stage(vertex.name()))
                         : Objects.requireNonNull(lifecycle.streams().get(vertex.name())))
                 .toList();
-        int succeeded = pass.stages.stream().mapToInt(stage -> stage.succeeded.size()).sum();
+        int succeeded =
+                pass.stages.stream().mapToInt(stage -> stage.succeeded.size()).sum();
         int tasks = pass.stages.stream().mapToInt(Stage::tasks).sum();
         RunStatus lastRun = pass.last.run();
-        String definition = lastRun != null && pass.graph.equals(pass.seen.stored()) ? lastRun.definition() : StoredGraph.hash(pass.graph);
+        String definition = lastRun != null && pass.graph.equals(pass.seen.stored())
+                ? lastRun.definition()
+                : StoredGraph.hash(pass.graph);
         String runId = lifecycle.runId().isEmpty() ? null : lifecycle.runId();
         return new JobGraphStatus(
                 JobGraphStatus.FORMAT_VERSION,
@@ -99,14 +120,18 @@ final class Summary {
                 .flatMap(vertex -> Optional.ofNullable(vertex.waiting())
                         .filter(Waiting::stalled)
                         .map(waiting -> condition(
-                                Condition.STALLED, true, waiting.reason(), "vertex " + vertex.name() + ": " + waiting.message()))
+                                Condition.STALLED,
+                                true,
+                                waiting.reason(),
+                                "vertex " + vertex.name() + ": " + waiting.message()))
                         .stream())
                 .findFirst();
         return List.of(
                 ready(phase, described, stalled),
                 condition(Condition.COMPLETE, phase == Phase.SUCCEEDED, phase.label(), described),
                 lifecycle.failure().orElse(condition(Condition.FAILED, false, phase.label(), described)),
-                stalled.orElse(condition(Condition.STALLED, false, "NotStalled", "nothing outside the graph holds it up")));
+                stalled.orElse(
+                        condition(Condition.STALLED, false, "NotStalled", "nothing outside the graph holds it up")));
     }
 
     private Condition ready(Phase phase, String described, Optional<Condition> stalled) {
@@ -114,10 +139,15 @@ final class Summary {
             return condition(Condition.READY, false, phase.label(), described);
         }
         if (stalled.isPresent()) {
-            return condition(Condition.READY, false, stalled.get().reason(), stalled.get().message());
+            return condition(
+                    Condition.READY,
+                    false,
+                    stalled.get().reason(),
+                    stalled.get().message());
         }
         List<String> starting = lifecycle.streams().values().stream()
-                .filter(stream -> stream.phase() != Phase.SUCCEEDED && (stream.phase() != Phase.RUNNING || stream.waiting() != null))
+                .filter(stream -> stream.phase() != Phase.SUCCEEDED
+                        && (stream.phase() != Phase.RUNNING || stream.waiting() != null))
                 .map(VertexStatus::name)
                 .toList();
         return starting.isEmpty()

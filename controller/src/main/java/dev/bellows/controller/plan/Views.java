@@ -1,5 +1,20 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.scaler.api.InputView;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.VertexView;
+import dev.bellows.scaler.batch.Splittability;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /** What a manager and a pod are told of a stage. */
 final class Views {
     private Views() {}
@@ -49,13 +64,21 @@ final class Views {
         VertexView view = of(pass, stage);
         Map<String, Integer> pipelinedTo = stage.outputs.stream()
                 .filter(edge -> stage.region != null && Region.isPipelined(edge) && pass.isBatch(edge.to()))
-                .collect(Collectors.toMap(Edge::to, edge -> pass.stage(edge.to()).tasks()));
+                .collect(
+                        Collectors.toMap(Edge::to, edge -> pass.stage(edge.to()).tasks()));
         return pod -> {
             List<InputSlice> slices = layout.parts(view, pod.index()).stream()
                     .map(part -> slice(stage, pass.stage(part.input().name()), part))
                     .toList();
             return new TaskAssignment(
-                    Role.RUN, pod.vertex(), pod.index(), layout.tasks(), pod.attempt(), pod.epoch(), slices, pipelinedTo);
+                    Role.RUN,
+                    pod.vertex(),
+                    pod.index(),
+                    layout.tasks(),
+                    pod.attempt(),
+                    pod.epoch(),
+                    slices,
+                    pipelinedTo);
         };
     }
 

@@ -1,5 +1,17 @@
 package dev.bellows.controller.plan;
 
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.graph.InputConstraint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The gates before a stage, and every reason for waiting in plain words. */
 final class Waits {
     /** A missing volume or Secret may show only as a pod that stays in its first state. */
@@ -20,7 +32,8 @@ final class Waits {
                 .filter(input -> stage.region == null || !Region.isPipelined(input.edge()))
                 .map(Stage.Input::from)
                 .toList();
-        List<Stage> unfinished = producers.stream().filter(producer -> !producer.isCommitted()).toList();
+        List<Stage> unfinished =
+                producers.stream().filter(producer -> !producer.isCommitted()).toList();
         if (unfinished.isEmpty()) {
             return Optional.empty();
         }
@@ -31,21 +44,28 @@ final class Waits {
             return input("inputConstraint is All, and these have not finished: %s", unfinished);
         }
         // A region's output counts only when all of it has committed, because until then it may start over.
-        List<Stage> unsettled = unfinished.stream().filter(producer -> producer.layout == null || producer.region != null).toList();
+        List<Stage> unsettled = unfinished.stream()
+                .filter(producer -> producer.layout == null || producer.region != null)
+                .toList();
         if (!unsettled.isEmpty()) {
             return input("it needs output from %s", unsettled);
         }
-        boolean anyOutput = producers.stream().anyMatch(producer -> producer.isCommitted() || !producer.succeeded.isEmpty());
+        boolean anyOutput =
+                producers.stream().anyMatch(producer -> producer.isCommitted() || !producer.succeeded.isEmpty());
         return anyOutput ? Optional.empty() : input("it needs output from %s", unfinished);
     }
 
     static Waiting forSize(Stage stage) {
-        return Waiting.of("MeasuringInput", "it is sized once more of its input has finished: " + progress(unfinishedInputs(stage)));
+        return Waiting.of(
+                "MeasuringInput",
+                "it is sized once more of its input has finished: " + progress(unfinishedInputs(stage)));
     }
 
     /** For a stage that has tasks left, none of which is ready. */
     static Waiting forRelease(Pass pass, Stage stage) {
-        long backingOff = stage.attempts.idle().stream().filter(retry -> !pass.hasPassed(retry.notBefore())).count();
+        long backingOff = stage.attempts.idle().stream()
+                .filter(retry -> !pass.hasPassed(retry.notBefore()))
+                .count();
         if (backingOff > 0) {
             return Waiting.of("BackingOff", Words.count(backingOff, "task") + " will be tried again after a pause");
         }
@@ -67,7 +87,9 @@ final class Waits {
         if (reserved) {
             shares.add("the rest kept for a pipelined region");
         }
-        return Waiting.of("WaitingForSlots", "slots is %d, and all are taken: %s".formatted(pass.graph.run().slots(), Words.list(shares)));
+        return Waiting.of(
+                "WaitingForSlots",
+                "slots is %d, and all are taken: %s".formatted(pass.graph.run().slots(), Words.list(shares)));
     }
 
     static Waiting forOwnSlots(Stage stage) {
@@ -83,7 +105,8 @@ final class Waits {
         List<ObservedPod> pods = new ArrayList<>(pass.blockedPods(stage));
         pass.pods(stage).stream()
                 .filter(pod -> pod.state() == PodState.NODE_LOST
-                        || (pod.state() == PodState.STARTING && pass.hasPassed(pod.since().plus(SLOW_START))))
+                        || (pod.state() == PodState.STARTING
+                                && pass.hasPassed(pod.since().plus(SLOW_START))))
                 .forEach(pods::add);
         return Arrays.stream(Obstacle.values())
                 .flatMap(obstacle -> pods.stream()
@@ -97,18 +120,25 @@ final class Waits {
     }
 
     private static List<Stage> unfinishedInputs(Stage stage) {
-        return stage.dataInputs().stream().map(Stage.Input::from).filter(producer -> !producer.isCommitted()).toList();
+        return stage.dataInputs().stream()
+                .map(Stage.Input::from)
+                .filter(producer -> !producer.isCommitted())
+                .toList();
     }
 
     private static String progress(List<Stage> stages) {
-        return Words.list(stages.stream().map(stage -> stage.name() + " (" + progress(stage) + ")").toList());
+        return Words.list(stages.stream()
+                .map(stage -> stage.name() + " (" + progress(stage) + ")")
+                .toList());
     }
 
     private static String progress(Stage stage) {
         if (stage.layout == null) {
             return stage.attempts.active().isEmpty() ? "not started" : "listing its input";
         }
-        return stage.isCommitted() ? "publishing" : "%d of %s done".formatted(stage.succeeded.size(), Words.count(stage.tasks(), "task"));
+        return stage.isCommitted()
+                ? "publishing"
+                : "%d of %s done".formatted(stage.succeeded.size(), Words.count(stage.tasks(), "task"));
     }
 
     private enum Obstacle {
@@ -117,7 +147,10 @@ final class Waits {
         QUOTA(PodState.QUOTA_REFUSED, "QuotaExceeded", "its pods are waiting for quota"),
         NODES(PodState.UNSCHEDULABLE, "Unschedulable", "a pod is waiting for a node"),
         NODE_LOST(PodState.NODE_LOST, "NodeLost", "the node of a pod has stopped answering"),
-        SLOW(PodState.STARTING, "PodSlowToStart", "a pod has not started; its events may name a missing volume or Secret");
+        SLOW(
+                PodState.STARTING,
+                "PodSlowToStart",
+                "a pod has not started; its events may name a missing volume or Secret");
 
         private final PodState state;
         private final String reason;

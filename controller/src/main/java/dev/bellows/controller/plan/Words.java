@@ -1,5 +1,8 @@
 package dev.bellows.controller.plan;
 
+import java.time.Duration;
+import java.util.List;
+
 /** Phrases for status and events, of bounded length. */
 final class Words {
     private static final int MOST_NAMES = 5;

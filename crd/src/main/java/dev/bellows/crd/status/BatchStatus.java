@@ -51,7 +51,11 @@ public record BatchStatus(
         @JsonPropertyDescription("How often the vertex ran again because its output was lost.")
         int reruns,
 
-        @JsonPropertyDescription("Since when the cluster has rejected its pods.") @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Instant rejectedSince,
+        @JsonPropertyDescription("Since when the cluster has rejected its pods.")
+        @JsonFormat(shape = JsonFormat.Shape.STRING)
+        @Nullable
+        Instant rejectedSince,
+
         @JsonPropertyDescription("When the last task committed.") @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable
         Instant committedAt,
 
