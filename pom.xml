@@ -22,9 +22,12 @@
     <module>worker/runtime</module>
     <module>worker/shuffle-s3</module>
     <module>worker/shuffle-direct</module>
+    <module>worker/sql</module>
     <module>worker/stream</module>
     <module>worker/main</module>
     <module>cli</module>
+    <module>examples/plugins/encrypted-shuffle</module>
+    <module>examples/plugins/waves-manager</module>
     <module>e2e</module>
   </modules>
 
@@ -152,6 +155,11 @@
       </dependency>
       <dependency>
         <groupId>dev.bellows</groupId>
+        <artifactId>bellows-worker-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bellows</groupId>
         <artifactId>bellows-worker-stream</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -224,6 +232,16 @@
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
         <version>1.5.7-28</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>1.5.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trino.tpch</groupId>
+        <artifactId>tpch</artifactId>
+        <version>1.2</version>
       </dependency>
       <dependency>
         <groupId>dev.cel</groupId>

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.bellows</groupId>
+    <artifactId>bellows</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>bellows-example-waves-manager</artifactId>
+  <description>An example plugin: a vertex manager that releases tasks in waves</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.bellows</groupId>
+      <artifactId>bellows-scaler</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,64 @@
+package dev.bellows.model.plugin;
+
+import dev.bellows.model.plugin.ShuffleDescriptor.Port;
+
+class ShuffleCatalogTest {
+    @TempDir
+    Path folder;
+
+    private void plugin(String name, String descriptor) throws IOException {
+        Files.writeString(Files.createDirectory(folder.resolve(name)).resolve(ShuffleCatalog.DESCRIPTOR_FILE), descriptor);
+    }
+
+    private ShuffleCatalog catalogWithTheSample() throws IOException {
+        try (InputStream in = getClass().getResourceAsStream("descriptor-v1.json")) {
+            plugin("a-sample", new String(in.readAllBytes(), StandardCharsets.UTF_8));
+        }
+        return ShuffleCatalog.load(PluginFolder.at(folder));
+    }
+
+    @Test
+    void aDescriptorAloneIsEnoughForTheOperator() throws IOException {
+        ShuffleCatalog catalog = catalogWithTheSample();
+
+        assertThat(catalog.resolve(new ShuffleChoice("remote", Map.of("server", "a"))).options())
+                .isEqualTo(Map.of("server", "a", "copies", "2"));
+        assertThat(catalog.ports()).containsExactly(new Port("shuffle-direct", 7337), new Port("remote", 9097));
+        assertThat(catalog.store("remote").mounts()).containsExactly(new ShuffleDescriptor.Mount("cache", "/cache", "claimName"));
+        assertThat(catalog.store("remote").secretEnv())
+                .containsExactly(new ShuffleDescriptor.SecretVariable("REMOTE_TOKEN", "secretName", "token", true));
+    }
+
+    @Test
+    void everyWrongOptionIsNamedAtOnce() {
+        assertThatThrownBy(() -> ShuffleCatalog.load(PluginFolder.EMPTY).resolve(new ShuffleChoice("s3", Map.of("buket", "b"))))
+                .hasMessageContainingAll("has no option 'buket'", "needs the option 'bucket'");
+    }
+
+    @Test
+    void directCannotBeAGraphsStore() {
+        assertThatThrownBy(() -> ShuffleCatalog.load(PluginFolder.EMPTY).store("direct"))
+                .hasMessageContaining("exchange: Pipelined");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {"version": 2, "name": "x"}                                              | format version 2
+            {"version": 1, "name": "x",                                              | damaged
+            {"version": 1}                                                           | the name 'null'
+            {"version": 1, "name": "volume"}                                         | 'volume' is taken
+            {"version": 1, "name": "x", "ports": [null]}                             | damaged
+            {"version": 1, "name": "x", "ports": [{"name": "x", "number": 7337}]}    | (7337) is taken
+            {"version": 1, "name": "x", "ports": [{"name": "Not_OK", "number": 1}]}  | port name 'Not_OK'
+            """)
+    void aBrokenDescriptorFailsOnlyThoseWhoAskForIt(String descriptor, String cause) throws IOException {
+        plugin("broken", descriptor);
+        ShuffleCatalog catalog = catalogWithTheSample();
+
+        assertThatThrownBy(() -> catalog.store("x"))
+                .isInstanceOf(PluginException.class)
+                .hasMessageContainingAll("found direct, remote, s3, volume", "broken: ", cause);
+        assertThat(catalog.store("volume")).isEqualTo(BuiltInShuffles.VOLUME);
+        assertThat(catalog.store("remote").name()).isEqualTo("remote");
+    }
+}
