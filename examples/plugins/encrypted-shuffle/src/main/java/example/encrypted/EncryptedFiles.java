@@ -1,8 +1,13 @@
 package example.encrypted;
 
+import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import javax.crypto.Cipher;
@@ -58,7 +63,10 @@ final class EncryptedFiles {
 
     /** In counter mode, the same operation encrypts and decrypts. */
     private Cipher cipher(byte[] nonce, long firstBlock) throws IOException {
-        byte[] counter = ByteBuffer.allocate(AES_BLOCK_BYTES).put(nonce).putLong(firstBlock).array();
+        byte[] counter = ByteBuffer.allocate(AES_BLOCK_BYTES)
+                .put(nonce)
+                .putLong(firstBlock)
+                .array();
         try {
             Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
             cipher.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(counter));

@@ -1,5 +1,9 @@
 package example.encrypted;
 
+import dev.bellows.api.shuffle.ShuffleContext;
+import dev.bellows.api.shuffle.ShuffleService;
+import dev.bellows.api.shuffle.ShuffleStore;
+import java.nio.file.Path;
 import java.util.HexFormat;
 
 /** Keeps a run on a volume, unreadable without a key that comes from a Secret. */
@@ -16,6 +20,7 @@ public final class EncryptedShuffle implements ShuffleService {
             throw new IllegalArgumentException("SHUFFLE_KEY must be 64 hexadecimal digits: try 'openssl rand -hex 32'");
         }
         Path root = Path.of(context.requiredOption("path")).resolve(context.run());
-        return new EncryptedStore(context, root, new EncryptedFiles(HexFormat.of().parseHex(key)));
+        return new EncryptedStore(
+                context, root, new EncryptedFiles(HexFormat.of().parseHex(key)));
     }
 }

@@ -1,7 +1,21 @@
 package example.encrypted;
 
+import dev.bellows.api.shuffle.FileBackedStore;
+import dev.bellows.api.shuffle.ShuffleContext;
+import dev.bellows.api.shuffle.StoreNames;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** {@link FileBackedStore} does the partitions and the index, which leaves whole files and ranges of them. */
 final class EncryptedStore extends FileBackedStore {
@@ -40,7 +54,8 @@ final class EncryptedStore extends FileBackedStore {
     private void createWhole(String name, InputStream content) throws IOException {
         Path target = resolve(name);
         // No store name starts with a dot, so no listing finds a draft.
-        Path draft = Files.createDirectories(root.resolve(".drafts")).resolve(UUID.randomUUID().toString());
+        Path draft = Files.createDirectories(root.resolve(".drafts"))
+                .resolve(UUID.randomUUID().toString());
         try {
             files.write(content, draft);
             Files.createDirectories(Objects.requireNonNull(target.getParent()));

@@ -1,9 +1,12 @@
 package example.waves;
 
+import dev.bellows.model.task.IndexRange;
 import dev.bellows.scaler.api.Layout;
 import dev.bellows.scaler.api.Sizing;
 import dev.bellows.scaler.api.VertexManager;
 import dev.bellows.scaler.api.VertexView;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * Releases one task, then two, then four, and so on, each wave when all before it have succeeded. A fault in a new job

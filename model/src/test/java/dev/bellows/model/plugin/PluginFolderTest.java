@@ -1,6 +1,15 @@
 package dev.bellows.model.plugin;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each plugin here provides a {@link Supplier} of its name, from a class that is called the same in all of them. */
 class PluginFolderTest {
@@ -14,14 +23,17 @@ class PluginFolderTest {
                     public Provider() throws Exception { %s }
                     public String get() { return "%s"; }
                 }""".formatted(constructor, name));
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", plugin.toString(), source.toString()))
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-cp", plugin.toString(), source.toString()))
                 .isZero();
         Files.writeString(
-                Files.createDirectories(plugin.resolve("META-INF/services")).resolve(Supplier.class.getName()), "Provider");
+                Files.createDirectories(plugin.resolve("META-INF/services")).resolve(Supplier.class.getName()),
+                "Provider");
     }
 
     private Object find(String name) {
-        return PluginFolder.at(folder).find(Supplier.class, "thing", name, supplier -> supplier.get().toString());
+        return PluginFolder.at(folder)
+                .find(Supplier.class, "thing", name, supplier -> supplier.get().toString());
     }
 
     @Test

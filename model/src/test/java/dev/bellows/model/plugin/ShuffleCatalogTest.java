@@ -1,13 +1,28 @@
 package dev.bellows.model.plugin;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.bellows.model.graph.ShuffleChoice;
 import dev.bellows.model.plugin.ShuffleDescriptor.Port;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ShuffleCatalogTest {
     @TempDir
     Path folder;
 
     private void plugin(String name, String descriptor) throws IOException {
-        Files.writeString(Files.createDirectory(folder.resolve(name)).resolve(ShuffleCatalog.DESCRIPTOR_FILE), descriptor);
+        Files.writeString(
+                Files.createDirectory(folder.resolve(name)).resolve(ShuffleCatalog.DESCRIPTOR_FILE), descriptor);
     }
 
     private ShuffleCatalog catalogWithTheSample() throws IOException {
@@ -21,17 +36,20 @@ class ShuffleCatalogTest {
     void aDescriptorAloneIsEnoughForTheOperator() throws IOException {
         ShuffleCatalog catalog = catalogWithTheSample();
 
-        assertThat(catalog.resolve(new ShuffleChoice("remote", Map.of("server", "a"))).options())
+        assertThat(catalog.resolve(new ShuffleChoice("remote", Map.of("server", "a")))
+                        .options())
                 .isEqualTo(Map.of("server", "a", "copies", "2"));
         assertThat(catalog.ports()).containsExactly(new Port("shuffle-direct", 7337), new Port("remote", 9097));
-        assertThat(catalog.store("remote").mounts()).containsExactly(new ShuffleDescriptor.Mount("cache", "/cache", "claimName"));
+        assertThat(catalog.store("remote").mounts())
+                .containsExactly(new ShuffleDescriptor.Mount("cache", "/cache", "claimName"));
         assertThat(catalog.store("remote").secretEnv())
                 .containsExactly(new ShuffleDescriptor.SecretVariable("REMOTE_TOKEN", "secretName", "token", true));
     }
 
     @Test
     void everyWrongOptionIsNamedAtOnce() {
-        assertThatThrownBy(() -> ShuffleCatalog.load(PluginFolder.EMPTY).resolve(new ShuffleChoice("s3", Map.of("buket", "b"))))
+        assertThatThrownBy(() ->
+                        ShuffleCatalog.load(PluginFolder.EMPTY).resolve(new ShuffleChoice("s3", Map.of("buket", "b"))))
                 .hasMessageContainingAll("has no option 'buket'", "needs the option 'bucket'");
     }
 
