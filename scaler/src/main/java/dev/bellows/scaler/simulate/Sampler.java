@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a simulated vertex as the operator would read a real one. Each metric's error is shared by all pods or
- * partitions of a sample, so that adding them up does not cancel it.
+ * partitions of a sample, so that adding them up does not cancel it. Offsets are counters, so the error in a long
+ * backlog is that of the records that joined it since the last sample.
  */
 final class Sampler {
     private final Deployment deployment;
@@ -100,12 +101,15 @@ final class Sampler {
 
     private List<VertexSample.Partition> partitions() {
         double all = 0;
+        double arrived = 0;
         for (Input input : inputs) {
             input.end += input.unsampled * error();
+            arrived += input.unsampled;
             input.unsampled = 0;
             all += input.end;
         }
-        double lagError = error();
+        double lag = deployment.hot.lag() + deployment.even.lag();
+        double lagError = 1 + (error() - 1) * (lag > arrived ? arrived / lag : 1);
         int groups = deployment.evenGroups();
         int firstEven = deployment.keyGroups - groups;
         List<VertexSample.Partition> partitions = new ArrayList<>(inputs.size() * deployment.keyGroups);

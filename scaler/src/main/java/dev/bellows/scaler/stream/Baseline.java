@@ -5,32 +5,17 @@ import java.time.Instant;
 /**
  * The long view of a vertex's arrival rate, in records a second.
  *
- * @param recent its average over about ten windows
- * @param typical its average over about a hundred
+ * @param typical its average over about a hundred windows
  */
-record Baseline(Instant since, Peaks peaks, double recent, double typical) {
-    private static final int RECENT_WINDOWS = 10;
+record Baseline(Instant since, Peaks peaks, double typical) {
     private static final int TYPICAL_WINDOWS = 100;
 
-    /** Further below the typical rate than noise takes the recent one. */
-    private static final double FALLING = 0.95;
-
     static Baseline startingAt(Instant at) {
-        return new Baseline(at, Peaks.startingAt(at), 0, 0);
+        return new Baseline(at, Peaks.startingAt(at), 0);
     }
 
     Baseline with(double rate, Instant now, double interval, Settings settings) {
-        double age = Settings.secondsBetween(since, now);
-        double recentWeight = Math.min(1, interval / Math.min(age, RECENT_WINDOWS * settings.window()));
-        double typicalWeight = Math.min(1, interval / Math.min(age, TYPICAL_WINDOWS * settings.window()));
-        return new Baseline(
-                since,
-                peaks.with(rate, now),
-                recent + recentWeight * (rate - recent),
-                typical + typicalWeight * (rate - typical));
-    }
-
-    boolean falling() {
-        return recent < FALLING * typical;
+        double reach = Math.min(Settings.secondsBetween(since, now), TYPICAL_WINDOWS * settings.window());
+        return new Baseline(since, peaks.with(rate, now), typical + Math.min(1, interval / reach) * (rate - typical));
     }
 }

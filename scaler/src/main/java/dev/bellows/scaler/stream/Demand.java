@@ -9,10 +9,11 @@ import java.util.Objects;
  * The work that is on its way to a vertex, in records.
  *
  * @param rate a second, if the vertices upstream keep up as far as their sizes allow
+ * @param latest the same by the last sample alone: noisier, but it shows all of a sudden step
  * @param rise of the rate, each second
  * @param upstreamBacklog waits further up the graph, and will be passed on
  */
-record Demand(double rate, double rise, double upstreamBacklog) {
+record Demand(double rate, double latest, double rise, double upstreamBacklog) {
     /** From a producer that handles less than this share of its load, output per record cannot be told. */
     private static final double LEAST_HANDLED = 0.05;
 
@@ -25,10 +26,11 @@ record Demand(double rate, double rise, double upstreamBacklog) {
 
     static Demand on(Vertex vertex, Span window, double recordsPerOffset, Map<String, Supply> upstream) {
         if (window.last().partitions == 0) {
-            return new Demand(generated(vertex), 0, 0);
+            return new Demand(generated(vertex), 0, 0, 0);
         }
         double carried = 0;
         double rate = 0;
+        double latest = 0;
         double rise = 0;
         double backlog = 0;
         for (String producer : window.last().endByProducer.keySet()) {
@@ -39,13 +41,18 @@ record Demand(double rate, double rise, double upstreamBacklog) {
                 double ratio = flow * recordsPerOffset / supply.throughput();
                 carried += flow;
                 rate += ratio * supply.coming().rate();
+                latest += ratio * supply.coming().latest();
                 rise += ratio * supply.coming().rise();
                 backlog += ratio * supply.coming().upstreamBacklog();
             }
         }
         // Whatever has no measured producer is taken as it arrives.
         double direct = recordsPerOffset * (carried > 0 ? Math.max(0, 1 - carried / window.arrival()) : 1);
-        return new Demand(rate + direct * window.level(), rise + direct * window.rise(), backlog);
+        return new Demand(
+                rate + direct * window.level(),
+                latest + direct * window.tail(0).arrival(),
+                rise + direct * window.rise(),
+                backlog);
     }
 
     private static double generated(Vertex vertex) {

@@ -1,5 +1,6 @@
 package dev.bellows.scaler.stream;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -74,14 +75,18 @@ final class Forecast {
     /** Whether this size would let the backlog pass its budget before the pass after next, and not clear it in time. */
     boolean fallsBehind(int pods, double capacity, double backlog) {
         double horizon = 2.0 * settings.samplePeriod();
-        double budget = Math.max(LAG_BUDGET * settings.targetLag() - pause, LEAST_LAG_BUDGET * settings.targetLag());
-        double excess = backlog + (demand.rateIn(horizon / 2) - capacity) * horizon - capacity * budget;
+        double excess = backlog + (demand.rateIn(horizon / 2) - capacity) * horizon - capacity * lagBudget();
         return pods > 0 && excess > 0 && demand.rateIn(horizon) + excess / catchUp() > capacity;
+    }
+
+    /** The rate that a larger size should allow for. */
+    double coming() {
+        return Math.max(demand.rateIn(settings.lookAhead()), demand.latest());
     }
 
     /** The capacity to grow to: enough for the coming load at the target utilisation, and to clear the backlog. */
     double needed(int pods) {
-        double coming = demand.rateIn(settings.lookAhead());
+        double coming = coming();
         return Math.max(coming / settings.utilization(), coming + (backlog(pods) + demand.rate() * pause) / catchUp());
     }
 
@@ -98,20 +103,42 @@ final class Forecast {
         return loads[group];
     }
 
-    double totalLoad() {
-        return Spread.sum(loads);
+    /** The share of the arriving records that go to these groups. */
+    double arrivalShare(List<Integer> groups) {
+        double[] arrivals = window.arrivalByGroup();
+        double total = Spread.sum(arrivals);
+        return total > 0 ? groups.stream().mapToDouble(group -> arrivals[group]).sum() / total : 0;
     }
 
-    /** What the vertex passes on at this size: no more than it can process. */
-    Demand.Supply supply(int pods) {
-        double capacity = capacity(pods);
-        double rate = Math.min(demand.rate(), capacity);
-        double spare = capacity - rate;
+    double lagOutside(List<Integer> groups) {
+        Snapshot last = window.last();
+        long inside = groups.stream().mapToLong(group -> last.lag[group]).sum();
+        return last.totalLag == 0 ? 0 : lag * (last.totalLag - inside) / last.totalLag;
+    }
+
+    /** The seconds' worth of work that may wait before a rescale is due. */
+    double lagBudget() {
+        return Math.max(LAG_BUDGET * settings.targetLag() - pause, LEAST_LAG_BUDGET * settings.targetLag());
+    }
+
+    int hottestGroup() {
+        return IntStream.range(0, loads.length)
+                .boxed()
+                .max(Comparator.comparingDouble(this::load))
+                .orElse(0);
+    }
+
+    /** What the vertex passes on: as much of its load as it can ever process, and what it can clear of its backlog. */
+    Demand.Supply supply(int pods, int mostPods) {
+        double most = capacity(mostPods);
+        double rate = Math.min(demand.rate(), most);
+        double spare = Math.max(0, capacity(pods) - rate);
         return new Demand.Supply(
                 throughput,
                 new Demand(
                         rate,
-                        Math.min(demand.rise(), spare / settings.lookAhead()),
+                        Math.min(demand.latest(), most),
+                        Math.min(demand.rise(), (most - rate) / settings.lookAhead()),
                         Math.min(lag + demand.upstreamBacklog(), spare * catchUp())));
     }
 }

@@ -1,8 +1,6 @@
 package dev.bellows.scaler.stream;
 
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +10,7 @@ record Growth(VertexState state, Forecast forecast, Bounds bounds, Memory memory
     private static final double BAND = 0.2;
 
     /** With uneven key groups the last pods add little; within this share of the best capacity is enough. */
-    private static final double NEARLY_BEST = 0.95;
+    private static final double NEARLY_BEST = 0.8;
 
     /**
      * Returns null if the present size will do.
@@ -26,7 +24,8 @@ record Growth(VertexState state, Forecast forecast, Bounds bounds, Memory memory
         double capacity = forecast.capacity(current);
         boolean behind = forecast.fallsBehind(current, capacity, forecast.backlog(current));
         boolean outrun = forecast.demand.rateIn(forecast.settings.window() / 2) > capacity;
-        if (!(behind && (outrun || !settling)) && (settling || !aboveBand(capacity))) {
+        boolean due = settling ? behind && outrun : behind || aboveBand(capacity);
+        if (!due) {
             return null;
         }
         List<Integer> hot = forecast.hotGroups();
@@ -34,12 +33,13 @@ record Growth(VertexState state, Forecast forecast, Bounds bounds, Memory memory
         int granted = hot.isEmpty() ? enough(bounds.allowed()) : enoughBeside(hot, bounds.allowed());
         String load = Words.load(forecast, current);
         Double stuckAt = memory.stuckAt();
-        if (!hot.isEmpty() && wanted <= current) {
-            int group = Collections.max(hot, Comparator.comparingDouble(forecast::load));
+        if (wanted <= current
+                && (!hot.isEmpty() || (current < state.keyGroups() && forecast.window.last().partitions > 0))) {
+            int group = forecast.hottestGroup();
             return Proposal.hold(
                     current,
                     Reason.HOT_PARTITION,
-                    "partition %d needs %s and one pod can do %s, so more pods would not help; spread its keys"
+                    "partition %d needs %s and one pod can do %s, so more pods would help little; spread its keys"
                             .formatted(group, Words.rate(forecast.load(group)), Words.rate(forecast.podRate)));
         }
         if (stuckAt != null) {
@@ -76,17 +76,21 @@ record Growth(VertexState state, Forecast forecast, Bounds bounds, Memory memory
     }
 
     private int enough(Ladder ladder) {
-        int current = state.parallelism();
-        double best = forecast.capacity(ladder.top());
-        double needed = Math.min(forecast.needed(current), NEARLY_BEST * best);
-        return ladder.lowest(pods -> pods > current && forecast.capacity(pods) >= needed);
+        double nearlyBest = NEARLY_BEST * forecast.capacity(state.keyGroups());
+        double keepingUp = forecast.coming() / forecast.settings.utilization();
+        double needed = Math.min(forecast.needed(state.parallelism()), Math.max(nearlyBest, keepingUp));
+        return ladder.lowest(pods -> forecast.capacity(pods) >= needed);
     }
 
     /** A pod for each hot group, which is all that it can use, and enough for the other groups. */
     private int enoughBeside(List<Integer> hot, Ladder ladder) {
-        double rest =
-                forecast.totalLoad() - hot.stream().mapToDouble(forecast::load).sum();
-        double pods = hot.size() + rest / (forecast.podRate * forecast.settings.utilization());
+        double others = 1 - forecast.arrivalShare(hot);
+        // The hot groups are late whatever the size, so only a backlog in the others is worth a rescale.
+        boolean othersKeepUp = forecast.lagOutside(hot) <= others * forecast.demand.rate() * forecast.lagBudget();
+        if (state.parallelism() > hot.size() && othersKeepUp) {
+            return state.parallelism();
+        }
+        double pods = hot.size() + others * forecast.coming() / (forecast.podRate * forecast.settings.utilization());
         return ladder.lowest(size -> size >= pods);
     }
 }

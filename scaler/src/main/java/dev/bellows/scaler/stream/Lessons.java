@@ -11,12 +11,12 @@ final class Lessons {
     private static final double MOST_SURPRISE = 4;
 
     /** A smaller expected gain is lost in noise, so it is judged together with the next growth. */
-    private static final double LEAST_JUDGED_GAIN = 0.3;
+    private static final double LEAST_JUDGED_GAIN = 0.19;
 
     private static final double LEAST_SHARE_OF_GAIN = 1.0 / 3;
 
     /** Throughput this far above the level it was stuck at shows that the limit has gone. */
-    private static final double UNSTUCK = 1.2;
+    private static final double UNSTUCK = 1.15;
 
     private Lessons() {}
 

@@ -34,14 +34,15 @@ record Pace(
         if (done <= 0 || last.running == 0) {
             return this;
         }
-        double perOffset = plain ? 1 : Math.min(1, warm.podRecords() / done);
+        double records = plain ? done : warm.podRecords();
+        double perOffset = Math.min(1, records / done);
         if (perOffset < LEAST_RECORDS_PER_OFFSET) {
             return new Pace(podRate, sustained, proven, fullBusy, LEAST_RECORDS_PER_OFFSET);
         }
         double share = generates
                 ? 1.0 / last.running
                 : Spread.of(byGroup.length, byGroup).busiestShare(last.running);
-        double handled = done * perOffset * share;
+        double handled = records * share;
         double busy = Math.max(LEAST_BUSY, warm.busiest());
         if (warm.backlogged()) {
             return measured(handled, weight, handled, plain ? 1 : Math.min(1, busy), perOffset);

@@ -20,7 +20,10 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
     private static final int IDLE_WINDOWS = 5;
     private static final int PROBE_WINDOWS = 10;
 
-    /** A size that has outlasted two delays under a level load is given up only for one with this much more room. */
+    /**
+     * If the usual load has long fitted a smaller size and only its peaks have not, a calm spell is probably chance.
+     * The smaller size then needs this much more room, so that noise does not end in a rescale sooner or later.
+     */
     private static final double SETTLED_MARGIN = 0.9;
 
     Proposal propose() {
@@ -82,7 +85,7 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
         }
         double delay = delayOr(breakEven(pods));
         double settledAfter = 2 * Math.max(delay, PROBE_WINDOWS * forecast.settings.window());
-        if (sinceRescale() > settledAfter && !baseline().falling()) {
+        if (sinceRescale() > settledAfter && baseline().typical() < limit) {
             limit *= SETTLED_MARGIN;
         }
         // The rescale's own backlog must not be a reason to grow again.

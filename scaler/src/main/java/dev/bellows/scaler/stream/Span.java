@@ -49,7 +49,7 @@ record Span(List<Snapshot> snapshots) {
     }
 
     /**
-     * How fast arrivals rise, or 0 unless most intervals agree that they do: a step or a stray sample is not a trend.
+     * How fast arrivals rise, or 0 unless nearly all intervals agree that they do: a step or a stray sample is not a trend.
      */
     double rise() {
         double[] rates = arrivals();
@@ -59,8 +59,8 @@ record Span(List<Snapshot> snapshots) {
         double[] steps = new double[rates.length - 1];
         Arrays.setAll(steps, i -> rates[i + 1] - rates[i]);
         Arrays.sort(steps);
-        double median = steps[(steps.length - 1) / 2];
-        return Math.max(0, median) * rates.length / seconds();
+        double lowerQuartile = steps[(steps.length - 1) / 4];
+        return Math.max(0, lowerQuartile) * rates.length / seconds();
     }
 
     /** The arrival rate at the end of the span. */

@@ -51,10 +51,16 @@ final class VertexPass {
         proposal = propose();
     }
 
-    /** What this vertex will pass on, or null if its metrics cannot tell. */
+    /** What this vertex will pass on, or null if that is unknown or no more than it passes on now. */
     Demand.@Nullable Supply supply() {
-        boolean fixed = state.vertex().scaling().control() == Scaling.Control.FIXED;
-        return forecast == null ? null : forecast.supply(fixed ? current : proposal.size());
+        if (forecast == null
+                || proposal.reason().isWarning()
+                || !forecast.hotGroups().isEmpty()) {
+            return null;
+        }
+        return state.vertex().scaling().control() == Scaling.Control.FIXED
+                ? forecast.supply(current, current)
+                : forecast.supply(proposal.size(), bounds.most());
     }
 
     Sizing sizing() {

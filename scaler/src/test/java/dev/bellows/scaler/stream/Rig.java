@@ -1,0 +1,109 @@
+package dev.bellows.scaler.stream;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.graph.Vertex;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+
+/** One vertex with an even load and instant rescales, whose metrics a test can bend, and the operator's loop. */
+final class Rig {
+    static final double POD_RATE = 100;
+    static final int PERIOD = 10;
+
+    final List<Sizing> passes = new ArrayList<>();
+    int pods;
+    double lag;
+    Memory memory = Memory.EMPTY;
+    History history = History.EMPTY;
+    OptionalInt quota = OptionalInt.empty();
+    Vertex vertex;
+
+    double podRate = POD_RATE;
+    double fullBusy = 1;
+    double offsetsPerRecord = 1;
+    double firstPodSlowdown = 1;
+    int silentPods;
+    boolean kafkaDown;
+
+    private final int keyGroups;
+    private long second;
+    private int generation;
+    private double end;
+    private double records;
+    private double busy;
+
+    Rig(Vertex vertex) {
+        this.vertex = vertex;
+        keyGroups = Objects.requireNonNull(vertex.maxParallelism());
+        pods = Objects.requireNonNull(vertex.parallelism());
+    }
+
+    Rig(int pods, Scaling scaling) {
+        this(Graphs.vertex("work", pods, 24, scaling));
+    }
+
+    /** Runs at a rate, and returns the last answer. */
+    Sizing run(int seconds, double rate) {
+        for (int passed = 0; passed < seconds; passed += PERIOD) {
+            pass(rate);
+        }
+        return passes.get(passes.size() - 1);
+    }
+
+    List<Sizing> noteworthy() {
+        return passes.stream().filter(Sizing::noteworthy).toList();
+    }
+
+    double capacity(int size) {
+        return size == 0 ? 0 : podRate * keyGroups / Ladder.ceilDiv(keyGroups, size) / firstPodSlowdown;
+    }
+
+    private void pass(double rate) {
+        second += PERIOD;
+        end += rate * PERIOD;
+        double done = Math.min(lag + rate * PERIOD, capacity(pods) * PERIOD);
+        lag += rate * PERIOD - done;
+        records += done;
+        busy += done == 0 ? 0 : fullBusy * done / capacity(pods);
+        Instant now = Instant.ofEpochSecond(second);
+        history = kafkaDown ? history.missed(now) : history.with(sample(now), vertex.scaling());
+        VertexState state = new VertexState(vertex, keyGroups, pods, quota, memory, history);
+        Sizing sizing = Objects.requireNonNull(StreamScaler.decide(Graphs.graph(List.of(vertex)), List.of(state), now)
+                .get(vertex.name()));
+        passes.add(sizing);
+        memory = sizing.memory();
+        if (sizing.rescales()) {
+            pods = sizing.to();
+            generation++;
+            records = 0;
+            busy = 0;
+        }
+    }
+
+    private VertexSample sample(Instant now) {
+        boolean generates = !vertex.operations(Operation.Generate.class).isEmpty();
+        List<VertexSample.Pod> counters = new ArrayList<>();
+        for (int pod = 0; pod < pods - silentPods; pod++) {
+            double own = pod == 0 ? busy : busy / firstPodSlowdown;
+            counters.add(new VertexSample.Pod(
+                    generation + "-" + pod,
+                    Math.round(records / pods),
+                    Duration.ofMillis(Math.round(own * 1000)),
+                    generates ? Math.round(lag / pods) : 0));
+        }
+        List<VertexSample.Partition> partitions = new ArrayList<>();
+        for (int index = 0; !generates && index < keyGroups; index++) {
+            partitions.add(new VertexSample.Partition(
+                    null,
+                    index,
+                    ((long) (end * offsetsPerRecord) + index) / keyGroups,
+                    ((long) ((end - lag) * offsetsPerRecord) + index) / keyGroups));
+        }
+        return new VertexSample(now, counters.size(), counters, partitions);
+    }
+}

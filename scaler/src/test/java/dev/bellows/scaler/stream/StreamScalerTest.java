@@ -1,0 +1,306 @@
+package dev.bellows.scaler.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Scaling;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class StreamScalerTest {
+    private static final int HOUR = 3600;
+
+    @Test
+    void growsInOneStepAndGivesItsNumbers() {
+        Rig rig = new Rig(1, Scaling.DEFAULT);
+        rig.run(HOUR, 620);
+
+        assertThat(rig.noteworthy()).singleElement().satisfies(sizing -> {
+            assertThat(sizing.reason()).isEqualTo(Reason.LOAD_ROSE);
+            assertThat(sizing.to()).isEqualTo(8);
+            assertThat(sizing.message())
+                    .isEqualTo("620/s to handle and 36400 waiting; 1 pod can do 100/s, 8 can do 800/s");
+        });
+    }
+
+    @Test
+    void decidesNothingBeforeAWindowHasFilled() {
+        assertThat(new Rig(1, Scaling.DEFAULT).run(60, 650).reason()).isEqualTo(Reason.WARMING_UP);
+    }
+
+    @Test
+    void aSteadyVertexChangesNothingThatIsStored() {
+        Rig rig = new Rig(4, Scaling.DEFAULT);
+        Sizing last = rig.run(3 * HOUR, 350);
+
+        assertThat(last.reason()).isEqualTo(Reason.STEADY);
+        assertThat(rig.passes)
+                .allMatch(sizing -> !sizing.noteworthy() && sizing.memory().equals(Memory.EMPTY));
+    }
+
+    @Test
+    void holdsItsSizeAndSaysSoOnceWhileKafkaIsAway() {
+        Rig rig = new Rig(8, Graphs.limits(Scaling.Control.AUTO, 0, 24));
+        rig.run(600, 700);
+        rig.kafkaDown = true;
+        Sizing last = rig.run(2 * HOUR, 0);
+
+        assertThat(last.figures()).isNull();
+        assertThat(rig.pods).isEqualTo(8);
+        assertThat(rig.noteworthy()).extracting(Sizing::reason).containsExactly(Reason.METRICS_MISSING);
+
+        rig.kafkaDown = false;
+        assertThat(rig.run(600, 700).reason()).isEqualTo(Reason.STEADY);
+        assertThat(rig.pods).isEqualTo(8);
+    }
+
+    @Test
+    void metricsThatNeverComeAreMissing() {
+        Rig rig = new Rig(8, Scaling.DEFAULT);
+        rig.kafkaDown = true;
+
+        assertThat(rig.run(10, 0).reason()).isEqualTo(Reason.WARMING_UP);
+        assertThat(rig.run(60, 0).reason()).isEqualTo(Reason.METRICS_MISSING);
+    }
+
+    @Test
+    void onePodWithoutMetricsHoldsTheSize() {
+        Rig rig = new Rig(8, Scaling.DEFAULT);
+        rig.silentPods = 1;
+        Sizing last = rig.run(2 * HOUR, 10);
+
+        assertThat(last.reason()).isEqualTo(Reason.METRICS_MISSING);
+        assertThat(last.message()).startsWith("7 of 8 pods at work");
+        assertThat(rig.pods).isEqualTo(8);
+    }
+
+    @Test
+    void aBacklogWithNoProgressIsNamedAndNotAnsweredWithPods() {
+        Rig rig = new Rig(4, Scaling.DEFAULT);
+        rig.run(600, 350);
+        rig.podRate = 0;
+
+        assertThat(rig.run(HOUR, 350).reason()).isEqualTo(Reason.NO_PROGRESS);
+        assertThat(rig.pods).isEqualTo(4);
+    }
+
+    @Test
+    void shrinksOnlyToTheHighestNeedOfTheDelay() {
+        Rig rig = new Rig(12, Graphs.tuned(60, null, null, 600));
+        rig.run(300, 1100);
+        rig.run(200, 100);
+        rig.run(60, 550);
+        assertThat(rig.run(300, 100).reason()).isEqualTo(Reason.SCALE_DOWN_DELAYED);
+        assertThat(rig.pods).isEqualTo(12);
+
+        rig.run(100, 100);
+        assertThat(rig.noteworthy()).extracting(Sizing::to).containsExactly(6);
+    }
+
+    @Test
+    void doesNotShrinkWhileCatchingUp() {
+        Rig rig = new Rig(24, Graphs.tuned(600, null, null, 0));
+        rig.lag = 1_000_000;
+
+        assertThat(rig.run(300, 10).reason()).isEqualTo(Reason.CATCHING_UP);
+        assertThat(rig.pods).isEqualTo(24);
+    }
+
+    @Test
+    void aDrainedVertexReachesItsMinimumAtTheTimeThatItStated() {
+        Rig rig = new Rig(24, Graphs.limits(Scaling.Control.AUTO, 5, 24));
+        rig.run(HOUR, 2000);
+        Sizing waiting = rig.run(70, 0);
+        assertThat(waiting.reason()).isEqualTo(Reason.SCALE_DOWN_DELAYED);
+        assertThat(waiting.message()).endsWith("shrinks to 5 in 4m if that lasts");
+
+        rig.run(270, 0);
+        assertThat(rig.noteworthy()).extracting(Sizing::to).containsExactly(5);
+    }
+
+    @Test
+    void scalesToZeroAndBack() {
+        Rig rig = new Rig(4, Graphs.limits(Scaling.Control.AUTO, 0, 24));
+        rig.run(600, 350);
+        rig.run(900, 0);
+        assertThat(rig.pods).isZero();
+        assertThat(rig.noteworthy()).last().extracting(Sizing::reason).isEqualTo(Reason.SCALED_TO_ZERO);
+
+        rig.history = History.EMPTY;
+        assertThat(rig.run(HOUR, 0).to()).isZero();
+        Sizing woken = rig.run(10, 0.1);
+        assertThat(woken.reason()).isEqualTo(Reason.WOKE_UP);
+        assertThat(woken.to()).isEqualTo(1);
+    }
+
+    @Test
+    void maxGrantsWhatFitsAndReportsTheRest() {
+        Rig rig = new Rig(1, Graphs.limits(Scaling.Control.AUTO, 1, 7));
+        Sizing last = rig.run(HOUR, 1000);
+
+        assertThat(rig.pods).as("7 pods hold as many key groups each as 6").isEqualTo(6);
+        assertThat(last.recommended()).isEqualTo(24);
+        assertThat(rig.noteworthy()).extracting(Sizing::reason).containsExactly(Reason.LOAD_ROSE, Reason.CAPPED_BY_MAX);
+    }
+
+    @Test
+    void aQuotaGrantsWhatFitsAndTheRestWhenItIsLifted() {
+        Rig rig = new Rig(1, Scaling.DEFAULT);
+        rig.quota = OptionalInt.of(4);
+        assertThat(rig.run(300, 500).reason()).isEqualTo(Reason.CAPPED_BY_QUOTA);
+        assertThat(rig.pods).isEqualTo(4);
+
+        rig.quota = OptionalInt.empty();
+        assertThat(rig.run(10, 500).to()).isGreaterThan(5);
+    }
+
+    @Test
+    void editedLimitsApplyAtOnceEvenWithoutMetrics() {
+        Rig rig = new Rig(12, Graphs.limits(Scaling.Control.AUTO, 1, 4));
+        rig.kafkaDown = true;
+        assertThat(rig.run(10, 0).to()).isEqualTo(4);
+
+        rig.vertex = Graphs.vertex("work", 12, 24, Graphs.limits(Scaling.Control.AUTO, 6, 24));
+        assertThat(rig.run(10, 0).to()).isEqualTo(6);
+    }
+
+    @Test
+    void adviseReportsAndChangesNothing() {
+        Rig rig = new Rig(12, Graphs.limits(Scaling.Control.ADVISE, 1, 24));
+        rig.run(2 * HOUR, 250);
+
+        assertThat(rig.pods).isEqualTo(12);
+        assertThat(rig.noteworthy()).singleElement().satisfies(sizing -> {
+            assertThat(sizing.reason()).isEqualTo(Reason.ADVISED);
+            assertThat(sizing.recommended()).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void fixedKeepsTheManifestsSizeAndStillMeasures() {
+        Rig rig = new Rig(2, Graphs.limits(Scaling.Control.FIXED, 1, 24));
+        Sizing last = rig.run(HOUR, 500);
+        assertThat(rig.noteworthy()).isEmpty();
+        assertThat(Objects.requireNonNull(last.figures()).capacity()).isCloseTo(200, withinPercentage(1));
+
+        rig.vertex = Graphs.vertex("work", 5, 24, rig.vertex.scaling());
+        assertThat(rig.run(10, 500).to()).isEqualTo(5);
+    }
+
+    @Test
+    void aLowTargetUtilizationGrowsBeforeThereIsAnyLag() {
+        Rig rig = new Rig(4, Graphs.tuned(60, 0.5, null, null));
+        assertThat(rig.run(600, 270).to()).as("inside the band").isEqualTo(4);
+        assertThat(rig.run(600, 300).to()).isEqualTo(6);
+        assertThat(rig.lag).isZero();
+    }
+
+    @Test
+    void oneSlowPodSetsTheCapacity() {
+        Rig rig = new Rig(8, Scaling.DEFAULT);
+        rig.firstPodSlowdown = 2;
+        Sizing last = rig.run(2 * HOUR, 350);
+
+        assertThat(Objects.requireNonNull(last.figures()).capacity()).isCloseTo(400, withinPercentage(1));
+        assertThat(rig.pods).isEqualTo(8);
+    }
+
+    @Test
+    void learnsFromABacklogThatFullPodsLookPartlyIdle() {
+        Rig rig = new Rig(1, Scaling.DEFAULT);
+        rig.fullBusy = 0.8;
+        rig.run(6 * HOUR, 620);
+
+        assertThat(rig.noteworthy()).extracting(Sizing::to).containsExactly(8);
+    }
+
+    @Test
+    void transactionMarkersAreNotCountedAsRecords() {
+        Rig rig = new Rig(4, Scaling.DEFAULT);
+        rig.offsetsPerRecord = 3;
+        Figures figures = Objects.requireNonNull(rig.run(600, 350).figures());
+
+        assertThat(figures.rate()).isCloseTo(350, withinPercentage(1));
+        assertThat(figures.capacity()).isCloseTo(400, withinPercentage(1));
+    }
+
+    @Test
+    void aGeneratorIsSizedForItsRate() {
+        Rig rig =
+                new Rig(Graphs.vertex("source", new Operation.Generate(null, 500.0, Map.of()), 1, 24, Scaling.DEFAULT));
+        rig.run(2 * HOUR, 500);
+
+        assertThat(rig.pods).isEqualTo(6);
+        assertThat(rig.lag).isZero();
+    }
+
+    @Test
+    void anOperatorRestartKeepsTheSizeAndStartsTheDelayAgain() {
+        Rig rig = new Rig(12, Graphs.tuned(60, null, null, 600));
+        rig.run(500, 100);
+        rig.history = History.EMPTY;
+        rig.memory = Memory.decode(rig.memory.encode());
+
+        assertThat(rig.run(500, 100).to()).isEqualTo(12);
+        assertThat(rig.run(200, 100).to()).isEqualTo(2);
+    }
+
+    @Test
+    void blockedGrowthOutlivesARestartAndEndsWhenThroughputRises() {
+        Rig rig = new Rig(2, Scaling.DEFAULT);
+        int grown = rig.run(70, 500).to();
+        rig.podRate = 200.0 / grown;
+        assertThat(rig.run(600, 500).reason()).isEqualTo(Reason.INEFFECTIVE_SCALING);
+
+        rig.history = History.EMPTY;
+        rig.memory = Memory.decode(rig.memory.encode());
+        assertThat(rig.run(600, 500).reason()).isEqualTo(Reason.INEFFECTIVE_SCALING);
+        assertThat(rig.pods).isEqualTo(grown);
+
+        rig.podRate = Rig.POD_RATE;
+        rig.run(HOUR, 500);
+        assertThat(rig.memory.stuckAt()).isNull();
+        assertThat(rig.lag).isZero();
+    }
+
+    @Test
+    void staysWithinItsLimitsAndMovesTheWayThatItsReasonSays() {
+        int[] keyGroups = {1, 2, 7, 13, 22, 23, 24, 46, 97, 120, 127};
+        int rescales = 0;
+        for (int seed = 0; seed < 150; seed++) {
+            Random random = new Random(seed);
+            int groups = keyGroups[seed % keyGroups.length];
+            int min = random.nextInt(1 + groups / 3);
+            int max = Math.max(1, min) + random.nextInt(groups + 3);
+            int most = Math.min(max, groups);
+            int first = Math.min(most, Math.max(1, min) + random.nextInt(most));
+            Rig rig = new Rig(Graphs.vertex("work", first, groups, Graphs.limits(Scaling.Control.AUTO, min, max)));
+            for (int phase = 0; phase < 6; phase++) {
+                double rate = random.nextInt(5) == 0 ? 0 : random.nextDouble() * 1.1 * rig.capacity(most);
+                rig.run(300 + random.nextInt(1500), rate);
+            }
+            for (Sizing sizing : rig.noteworthy()) {
+                String where = "seed " + seed + ": " + sizing;
+                double gain = rig.capacity(sizing.to()) - rig.capacity(sizing.from());
+                assertThat(sizing.to()).as(where).isBetween(min, most);
+                switch (sizing.reason()) {
+                    case LOAD_ROSE, WOKE_UP -> assertThat(gain).as(where).isPositive();
+                    case LOAD_FELL, SCALED_TO_ZERO -> {
+                        assertThat(sizing.to()).as(where).isLessThan(sizing.from());
+                        assertThat(rig.capacity(sizing.to()))
+                                .as(where)
+                                .isGreaterThanOrEqualTo(
+                                        Objects.requireNonNull(sizing.figures()).demand());
+                    }
+                    default -> assertThat(sizing.rescales()).as(where).isFalse();
+                }
+                rescales += sizing.rescales() ? 1 : 0;
+            }
+        }
+        assertThat(rescales).isGreaterThan(200);
+    }
+}
