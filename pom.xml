@@ -35,6 +35,10 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <image.base>eclipse-temurin:17-jre</image.base>
+    <image.goal>buildTar</image.goal>
+    <image.registry>localhost</image.registry>
+    <image.tag>${project.version}</image.tag>
     <fabric8.version>7.9.0</fabric8.version>
     <josdk.version>5.3.2</josdk.version>
     <kafka.version>4.4.0</kafka.version>
@@ -325,6 +329,31 @@
           <groupId>com.google.cloud.tools</groupId>
           <artifactId>jib-maven-plugin</artifactId>
           <version>3.5.2</version>
+          <!-- A module with an image sets image.name, and lists this plugin in its "images" profile. -->
+          <configuration>
+            <from>
+              <image>${image.base}</image>
+            </from>
+            <to>
+              <image>${image.registry}/bellows-${image.name}:${image.tag}</image>
+            </to>
+            <containerizingMode>packaged</containerizingMode>
+            <container>
+              <user>1000:1000</user>
+              <jvmFlags>
+                <jvmFlag>@/app/jvm.options</jvmFlag>
+              </jvmFlags>
+            </container>
+          </configuration>
+          <executions>
+            <execution>
+              <id>image</id>
+              <phase>package</phase>
+              <goals>
+                <goal>${image.goal}</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

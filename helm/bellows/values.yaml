@@ -55,4 +55,4 @@ kafka:
   secretName: ""
 
 # How long the deletion of a graph waits for its data to be removed.
-cleanupDeadlineSeconds: 120
+cleanupDeadlineSeconds: 180

@@ -357,6 +357,13 @@ spec:
                       - "All"
                       - "Any"
                       type: "string"
+                    maxMemory:
+                      anyOf:
+                      - type: "integer"
+                      - type: "string"
+                      description: "Batch: after an out-of-memory kill, the pods'\
+                        \ memory doubles, up to this quantity."
+                      x-kubernetes-int-or-string: true
                     maxParallelism:
                       description: "A stream's key groups, and so its most pods. It\
                         \ cannot change. Default: 24, or its topic's."

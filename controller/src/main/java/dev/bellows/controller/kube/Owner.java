@@ -1,11 +1,14 @@
 package dev.bellows.controller.kube;
 
+import dev.bellows.controller.plan.Names;
 import dev.bellows.crd.spec.JobGraphSpec;
 import dev.bellows.crd.spec.VertexSpec;
 import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.ShuffleChoice;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** A valid graph on a cluster, as the owner of what the operator makes for it. */
@@ -19,6 +22,10 @@ public record Owner(ObjectMeta metadata, JobGraphSpec spec, Graph graph, Install
         return metadata.getUid();
     }
 
+    ShuffleChoice shuffle() {
+        return Objects.requireNonNull(graph.shuffle(), "admission fills in the shuffle service");
+    }
+
     public VertexSpec vertexSpec(String vertex) {
         return spec.vertices().stream()
                 .filter(candidate -> candidate.name().equals(vertex))
@@ -28,11 +35,11 @@ public record Owner(ObjectMeta metadata, JobGraphSpec spec, Graph graph, Install
 
     /** A child's name. It follows from the UID, so a graph that is deleted and applied again meets no old child. */
     public String childName(String... parts) {
-        return Labels.name(metadata.getName() + "-" + String.join("-", parts), uid() + "/" + String.join("/", parts));
+        return Names.unique(metadata.getName() + "-" + String.join("-", parts), uid() + "/" + String.join("/", parts));
     }
 
     public Map<String, String> labels() {
-        return Map.of(Labels.GRAPH, Labels.value(metadata.getName()), Labels.UID, uid());
+        return Map.of(Labels.GRAPH, Names.shorten(metadata.getName()), Labels.UID, uid());
     }
 
     /** Selects one vertex's children. */
@@ -48,6 +55,7 @@ public record Owner(ObjectMeta metadata, JobGraphSpec spec, Graph graph, Install
                 .withName(name)
                 .withNamespace(namespace())
                 .withLabels(new TreeMap<>(labels))
+                .addToAnnotations(Labels.GRAPH, metadata.getName())
                 .addNewOwnerReference()
                 .withApiVersion("bellows.dev/v1alpha1")
                 .withKind("JobGraph")

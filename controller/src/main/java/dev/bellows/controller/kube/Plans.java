@@ -1,5 +1,6 @@
 package dev.bellows.controller.kube;
 
+import dev.bellows.controller.plan.Names;
 import dev.bellows.model.plan.PlanCodec;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.task.WorkerEnvironment;
@@ -15,7 +16,7 @@ public final class Plans {
         byte[] plan = PlanCodec.encode(VertexPlan.of(owner.graph(), vertex));
         String file = WorkerEnvironment.Pod.DEFAULT_PLAN_FILE.getFileName().toString();
         return new ConfigMapBuilder()
-                .withMetadata(owner.childMetadata(owner.childName(vertex, Labels.hash(plan)), owner.labels(vertex)))
+                .withMetadata(owner.childMetadata(owner.childName(vertex, Names.hash(plan)), owner.labels(vertex)))
                 .withImmutable(true)
                 .addToBinaryData(file, Base64.getEncoder().encodeToString(plan))
                 .build();

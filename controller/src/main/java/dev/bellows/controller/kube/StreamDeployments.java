@@ -1,5 +1,6 @@
 package dev.bellows.controller.kube;
 
+import dev.bellows.controller.plan.Names;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.model.stream.StreamSample;
 import dev.bellows.model.task.WorkerEnvironment;
@@ -27,8 +28,7 @@ final class StreamDeployments {
                 .withMetadata(owner.childMetadata(owner.childName(vertex.name()), owner.labels(vertex.name())))
                 .editMetadata()
                 .addToAnnotations(
-                        TEMPLATE_HASH,
-                        Labels.hash(Serialization.asJson(template).getBytes(StandardCharsets.UTF_8)))
+                        TEMPLATE_HASH, Names.hash(Serialization.asJson(template).getBytes(StandardCharsets.UTF_8)))
                 .endMetadata()
                 .withNewSpec()
                 .withReplicas(replicas)

@@ -60,14 +60,14 @@ final class StreamDriver implements AutoCloseable {
      *
      * @param wakeAt when there will be new samples; null for a graph with no running stream vertex
      */
-    record Pass(
+    record Planned(
             Graph graph,
             StreamObservation seen,
             StreamPlan plan,
             @Nullable Instant wakeAt) {}
 
     /** Plans the stream vertices, and has the topics of any graph that uses Kafka prepared. */
-    Pass plan(Owner owner, JobGraphStatus last, List<Deployment> deployments, List<Pod> pods, Instant now) {
+    Planned plan(Owner owner, JobGraphStatus last, List<Deployment> deployments, List<Pod> pods, Instant now) {
         Graph graph = owner.graph();
         var seen = new StreamObservation(Map.of(), Map.of());
         Instant wakeAt = null;
@@ -80,20 +80,20 @@ final class StreamDriver implements AutoCloseable {
         } else {
             stopWatching(owner.uid());
         }
-        return new Pass(graph, seen, StreamPlanner.CLUSTER.plan(graph, last, seen, now), wakeAt);
+        return new Planned(graph, seen, StreamPlanner.CLUSTER.plan(graph, last, seen, now), wakeAt);
     }
 
     /** Makes the Deployments and targets follow the stored status. The vertices' plan ConfigMaps must exist. */
-    void act(Owner owner, JobGraphStatus stored, Pass pass, List<Deployment> deployments) {
+    void act(Owner owner, JobGraphStatus stored, Planned planned, List<Deployment> deployments) {
         Map<String, Deployment> unclaimed = byVertex(deployments);
         for (Vertex vertex : owner.graph().verticesIn(Mode.STREAM)) {
             Optional<PlainConsumer.Target> target = Targets.of(vertex);
             if (target.isPresent()) {
-                scaleTarget(owner, vertex, target.get(), stored, pass.seen().workload(vertex.name()));
+                scaleTarget(owner, vertex, target.get(), stored, planned.seen().workload(vertex.name()));
             } else {
                 // An edit reaches the pods only once the topics are known to suit it.
-                boolean mayRoll = pass.seen().isPrepared(vertex.name())
-                        && VertexPlan.of(pass.graph(), vertex.name())
+                boolean mayRoll = planned.seen().isPrepared(vertex.name())
+                        && VertexPlan.of(planned.graph(), vertex.name())
                                 .equals(VertexPlan.of(owner.graph(), vertex.name()));
                 deploy(
                         owner,

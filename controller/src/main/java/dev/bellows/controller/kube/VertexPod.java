@@ -1,6 +1,7 @@
 package dev.bellows.controller.kube;
 
 import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.graph.Operation;
 import dev.bellows.model.task.WorkerEnvironment;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
@@ -55,7 +56,6 @@ public final class VertexPod {
         main = new ContainerBuilder()
                 .withName(MAIN)
                 .withSecurityContext(restricted())
-                .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .build();
         pod = new PodSpecBuilder()
                 .withAutomountServiceAccountToken(false)
@@ -152,7 +152,9 @@ public final class VertexPod {
             metadata.withLabels(template.getMetadata().getLabels())
                     .withAnnotations(template.getMetadata().getAnnotations());
         }
-        template.setMetadata(metadata.addToLabels(labels).build());
+        template.setMetadata(metadata.addToLabels(labels)
+                .addToAnnotations(Labels.GRAPH, owner.metadata().getName())
+                .build());
         return template;
     }
 
@@ -165,7 +167,7 @@ public final class VertexPod {
     }
 
     private boolean hasSteps() {
-        return !vertex.steps().isEmpty();
+        return !owner.graph().vertex(vertex.name()).isPlainContainer();
     }
 
     private PodTemplateSpec vertexFields() {
@@ -187,6 +189,10 @@ public final class VertexPod {
         main.setImage(worker.image());
         main.setImagePullPolicy(worker.pullPolicy());
         main.getEnv().addAll(worker.env());
+        if (!owner.graph().vertex(vertex.name()).operations(Operation.Sql.class).isEmpty()) {
+            // DuckDB works outside the heap. Only this variable overrides the image's own options.
+            main.getEnv().add(new EnvVar("_JAVA_OPTIONS", "-XX:MaxRAMPercentage=30", null));
+        }
         variable(fromField(WorkerEnvironment.POD_UID, "metadata.uid"));
         variable(fromField(WorkerEnvironment.POD_ADDRESS, "status.podIP"));
         mount(
@@ -205,7 +211,7 @@ public final class VertexPod {
     /** The parts that depend on the image and the resources that the layers ended with. */
     private void completeWorker(PodSpec spec, Container container) {
         if (container.getResources() == null) {
-            container.setResources(worker.resources());
+            container.setResources(TemplateMerge.JSON.clone(worker.resources()));
         }
         if (!worker.image().equals(container.getImage())) {
             copyIn(spec, container, "bellows-runtime", worker.image(), RUNTIME)

@@ -72,6 +72,7 @@ final class VertexReader {
 
     private static void checkSizes(VertexSpec spec, Mode mode, Place place) {
         if (mode == Mode.BATCH) {
+            Values.bytes(spec.maxMemory(), 0, place.at("maxMemory"));
             place.at("maxParallelism")
                     .refuseIf(spec.maxParallelism() != null, "is for streams; scaling.max limits a batch vertex");
             place.at("scaling")
@@ -82,6 +83,7 @@ final class VertexReader {
                             "only a stream vertex can have 0");
             return;
         }
+        place.at("maxMemory").refuseIf(spec.maxMemory() != null, "is for batch vertices");
         place.at("slots").refuseIf(spec.slots() != null, "is for batch vertices; scaling.max limits a stream");
         if (spec.parallelism() != null && spec.maxParallelism() != null) {
             place.at("parallelism")

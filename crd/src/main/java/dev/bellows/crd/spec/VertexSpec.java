@@ -15,6 +15,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,10 @@ public record VertexSpec(
 
         @JsonPropertyDescription("Requests and limits of each pod, as on a container.") @Nullable
         ResourceRequirements resources,
+
+        @JsonPropertyDescription("Batch: after an out-of-memory kill, the pods' memory doubles, up to this quantity.")
+        @Nullable
+        IntOrString maxMemory,
 
         @JsonPropertyDescription("A pod template, merged over the graph's.") @PreserveUnknownFields
         Map<String, JsonNode> podTemplate,

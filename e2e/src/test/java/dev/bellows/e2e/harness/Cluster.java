@@ -1,5 +1,6 @@
 package dev.bellows.e2e.harness;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -43,6 +44,10 @@ public final class Cluster {
     /** An image with busybox and nothing else: no Java, no C library. */
     public static String bareImage() {
         return variable("E2E_BARE_IMAGE");
+    }
+
+    static JsonNode json(String text) {
+        return CLIENT.getKubernetesSerialization().unmarshal(text, JsonNode.class);
     }
 
     private static Command tool(String name, List<String> arguments, String input) {

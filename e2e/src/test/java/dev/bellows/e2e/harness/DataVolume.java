@@ -1,5 +1,6 @@
 package dev.bellows.e2e.harness;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 
 /** A user's own volume, which graphs mount at /data, and a pod through which the tests reach its files. */
@@ -36,6 +37,18 @@ public record DataVolume(Workspace workspace) {
     /** The lines of all the files in a folder. */
     public List<String> lines(String folder) {
         return shell("", "cat \"$1\"/*", folder).lines().toList();
+    }
+
+    /** The records of all the JSON Lines files in a folder. */
+    public List<JsonNode> records(String folder) {
+        return lines(folder).stream().map(Cluster::json).toList();
+    }
+
+    /** The files at any depth under a folder. */
+    public List<String> files(String folder) {
+        return shell("", "[ ! -e \"$1\" ] || find \"$1\" -type f", folder)
+                .lines()
+                .toList();
     }
 
     public void remove(String path) {

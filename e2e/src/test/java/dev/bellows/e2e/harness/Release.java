@@ -1,6 +1,7 @@
 package dev.bellows.e2e.harness;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,14 +10,15 @@ import java.util.Optional;
 /** An installation of the chart. Its Deployment, Service and Lease all have the name {@link #NAME}. */
 public record Release(Workspace home) {
     public static final String NAME = "bellows";
+    public static final Path CHART = Cluster.ROOT.resolve("helm/bellows");
 
     /** Installs or upgrades with the images set, and whatever else the arguments say. */
-    public Command tryInstall(String... helmArguments) {
+    public Command tryInstall(Path chart, String... helmArguments) {
         List<String> arguments = new ArrayList<>(List.of(
                 "upgrade",
                 "--install",
                 NAME,
-                Cluster.ROOT.resolve("helm/bellows").toString(),
+                chart.toString(),
                 // The CRD outlives the release of an earlier test.
                 "--take-ownership",
                 "--set",
@@ -26,7 +28,11 @@ public record Release(Workspace home) {
     }
 
     public void install(String... helmArguments) {
-        tryInstall(helmArguments).succeeded();
+        install(CHART, helmArguments);
+    }
+
+    public void install(Path chart, String... helmArguments) {
+        tryInstall(chart, helmArguments).succeeded();
         for (String workload : home.kubectl("get", "deployments,statefulsets", "--output", "name")
                 .lines()
                 .toList()) {

@@ -1,5 +1,7 @@
 package dev.bellows.e2e.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fabric8.kubernetes.api.model.Event;
@@ -108,7 +110,7 @@ public record Workspace(String namespace) {
                 return Optional.of(wanted);
             }
             JsonNode failed = entry(conditions, "type", "Failed");
-            if (failed.path("status").asText().equals("True")) {
+            if (!type.equals("Failed") && failed.path("status").asText().equals("True")) {
                 throw new AssertionError(
                         graph + " failed: " + failed.path("message").asText());
             }
@@ -139,6 +141,37 @@ public record Workspace(String namespace) {
 
     public static boolean isRunning(Pod pod) {
         return !pod.isMarkedForDeletion() && "Running".equals(pod.getStatus().getPhase());
+    }
+
+    static boolean isTask(Pod pod) {
+        return "run".equals(pod.getMetadata().getLabels().get("bellows.dev/role"));
+    }
+
+    public Pod awaitRunningTask(String graph, String vertex) {
+        return Await.present(
+                "a task of " + vertex + " to run",
+                () -> pods(graph, vertex).stream()
+                        .filter(pod -> isTask(pod) && isRunning(pod))
+                        .findFirst());
+    }
+
+    /** Whether a user may do something here, as {@code kubectl auth can-i} has it. */
+    public boolean allows(String user, String... action) {
+        String[] arguments = Stream.concat(Stream.of("auth", "can-i", "--as", user), Stream.of(action))
+                .toArray(String[]::new);
+        Command answer = tryKubectl("", arguments);
+        assertThat(answer.output()).as(answer.errors()).matches("(?s)(yes|no)\\b.*");
+        return answer.status() == 0;
+    }
+
+    /** The message of an event with this reason. */
+    public String awaitEvent(String graph, String reason) {
+        return Await.present(
+                "the event " + reason + " of " + graph,
+                () -> events(graph).stream()
+                        .filter(event -> event.getReason().equals(reason))
+                        .map(Event::getMessage)
+                        .findFirst());
     }
 
     /** Ends a pod with no time to finish what it is doing. */

@@ -1,0 +1,155 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.kafka.TopicLayout;
+import dev.bellows.controller.plan.Action;
+import dev.bellows.controller.plan.Names;
+import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import dev.bellows.model.plugin.ShuffleDescriptor;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.WorkerEnvironment;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the pod of one attempt. */
+final class BatchPod {
+    private static final String MEMORY = "memory";
+    private static final String SHARES_NODE = Labels.PREFIX + "shares-node";
+
+    private final Owner owner;
+    private final Action.StartPod start;
+    private final VertexPod pod;
+    private boolean sharesNode;
+
+    BatchPod(Owner owner, Action.StartPod start) {
+        this.owner = owner;
+        this.start = start;
+        TaskAssignment task = start.assignment();
+        pod = new VertexPod(owner, task.vertex())
+                .label(Labels.ROLE, task.role().name().toLowerCase(Locale.ROOT))
+                .variables(Map.of(
+                        "BELLOWS_TASK_INDEX", Integer.toString(task.index()),
+                        "BELLOWS_TASK_COUNT", Integer.toString(task.count()),
+                        "BELLOWS_ATTEMPT", Integer.toString(task.attempt())));
+    }
+
+    /** Changes when an edit would give the vertex's pods another image, command, variable, size or template. */
+    static String shape(Owner owner, String vertex) {
+        VertexSpec spec = owner.vertexSpec(vertex);
+        List<@Nullable Object> fields = Arrays.asList(
+                owner.installation().worker(),
+                owner.spec().podTemplate(),
+                spec.image(),
+                spec.command(),
+                spec.args(),
+                spec.env(),
+                spec.resources(),
+                spec.podTemplate());
+        return Names.hash(TemplateMerge.JSON.asJson(fields).getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Adds what a vertex with steps needs: its task, and the shuffle service's ports, volumes and credentials. */
+    BatchPod withWorker(ShuffleCatalog shuffles, List<Claim> claims) {
+        ShuffleChoice shuffle = owner.shuffle();
+        var environment = new WorkerEnvironment(
+                owner.graph().name(), owner.uid(), start.assignment(), shuffle, Map.of(), VertexPod.workerFiles());
+        pod.variables(environment.toVariables());
+        if (TopicLayout.usesKafka(owner.graph())) {
+            new KafkaAccess(owner).addTo(pod);
+        }
+        shuffles.ports().forEach(port -> pod.port(port.name(), port.number()));
+        for (ShuffleDescriptor.SecretVariable variable :
+                shuffles.store(shuffle.service()).secretEnv()) {
+            String secret = shuffle.options().get(variable.secretOption());
+            if (secret != null) {
+                pod.defaults((spec, main) -> main.getEnv()
+                        .add(new EnvVarBuilder()
+                                .withName(variable.name())
+                                .withNewValueFrom()
+                                .withNewSecretKeyRef(variable.key(), secret, variable.optional())
+                                .endValueFrom()
+                                .build()));
+            }
+        }
+        for (Claim claim : claims) {
+            pod.mount(
+                    new VolumeBuilder()
+                            .withName("bellows-" + claim.volume())
+                            .withNewPersistentVolumeClaim(claim.name(), false)
+                            .build(),
+                    claim.path());
+            sharesNode |= claim.oneNode();
+        }
+        return this;
+    }
+
+    Pod build() {
+        PodTemplateSpec template = pod.template();
+        PodSpec spec = template.getSpec();
+        spec.setRestartPolicy("Never");
+        Container main = VertexPod.mainOf(spec);
+        main.setTerminationMessagePath(WorkerEnvironment.Pod.DEFAULT_TERMINATION_LOG.toString());
+        raiseMemory(main.getResources());
+
+        ObjectMeta metadata = owner.childMetadata(
+                Names.pod(owner.metadata().getName(), owner.uid(), start.id()),
+                template.getMetadata().getLabels());
+        metadata.getAnnotations().putAll(template.getMetadata().getAnnotations());
+        metadata.getAnnotations().put(Labels.ATTEMPT, start.id().encode());
+        metadata.getAnnotations().put(Labels.SHAPE, shape(owner, start.id().vertex()));
+        if (sharesNode) {
+            metadata.getLabels().put(SHARES_NODE, "true");
+            keepOnOneNode(spec);
+        }
+        return new PodBuilder().withMetadata(metadata).withSpec(spec).build();
+    }
+
+    /** The scheduler lets the first pod of a group that is drawn to itself go anywhere, and the others follow it. */
+    private void keepOnOneNode(PodSpec spec) {
+        spec.setAffinity(new AffinityBuilder(spec.getAffinity())
+                .editOrNewPodAffinity()
+                .addNewRequiredDuringSchedulingIgnoredDuringExecution()
+                .withTopologyKey("kubernetes.io/hostname")
+                .withNewLabelSelector()
+                .addToMatchLabels(Labels.UID, owner.uid())
+                .addToMatchLabels(SHARES_NODE, "true")
+                .endLabelSelector()
+                .endRequiredDuringSchedulingIgnoredDuringExecution()
+                .endPodAffinity()
+                .build());
+    }
+
+    private void raiseMemory(@Nullable ResourceRequirements resources) {
+        IntOrString maxMemory = owner.vertexSpec(start.id().vertex()).maxMemory();
+        if (maxMemory == null || resources == null || start.memoryDoublings() == 0) {
+            return;
+        }
+        BigDecimal cap = new Quantity(String.valueOf(maxMemory.getValue())).getNumericalAmount();
+        BigDecimal factor = BigDecimal.valueOf(2).pow(start.memoryDoublings());
+        for (Map<String, Quantity> amounts : List.of(resources.getRequests(), resources.getLimits())) {
+            amounts.computeIfPresent(MEMORY, (name, amount) -> {
+                BigDecimal bytes = amount.getNumericalAmount();
+                BigDecimal raised = bytes.multiply(factor).min(cap).max(bytes);
+                return new Quantity(raised.toBigInteger().toString());
+            });
+        }
+    }
+}

@@ -1,0 +1,210 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.plan.Action;
+import dev.bellows.controller.plan.ObservedPod;
+import dev.bellows.controller.plan.PodId;
+import dev.bellows.controller.plan.PodState;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import dev.bellows.model.plugin.ShuffleDescriptor;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One reconcile's view of a graph's batch pods, and its way to start and remove them. */
+final class BatchPods {
+    /** How long a pod may take to start before its events are searched for the cause. */
+    static final Duration SLOW_START = Duration.ofSeconds(20);
+
+    private final Children children;
+    private final GraphMemory memory;
+    private final ShuffleCatalog shuffles;
+    private final Events events;
+    private final Map<PodId, Pod> pods = new LinkedHashMap<>();
+    private final Map<PodId, ObservedPod> readings = new LinkedHashMap<>();
+    private @Nullable List<Claim> claims;
+    private boolean refusedAny;
+
+    BatchPods(Children children, GraphMemory memory, ShuffleCatalog shuffles, Events events) {
+        this.children = children;
+        this.memory = memory;
+        this.shuffles = shuffles;
+        this.events = events;
+        for (Pod pod : children.all(Pod.class)) {
+            PodReading.of(pod).ifPresent(reading -> {
+                pods.put(reading.id(), pod);
+                readings.put(reading.id(), reading);
+            });
+        }
+        memory.refusals.keySet().removeAll(pods.keySet());
+    }
+
+    /** The pods and the refusals. Those that {@code current} would build differently are marked as outdated. */
+    List<ObservedPod> observe(@Nullable Owner current) {
+        Map<String, String> shapes = new HashMap<>();
+        if (current != null) {
+            current.spec()
+                    .vertices()
+                    .forEach(vertex -> shapes.put(vertex.name(), BatchPod.shape(current, vertex.name())));
+        }
+        findMissingVolumes();
+        List<ObservedPod> observed = new ArrayList<>();
+        pods.forEach((id, pod) -> observed.add(marked(
+                Objects.requireNonNull(readings.get(id)),
+                pod.getMetadata().getAnnotations().getOrDefault(Labels.SHAPE, ""),
+                shapes)));
+        memory.refusals.values().forEach(refusal -> observed.add(marked(refusal.observed(), refusal.shape(), shapes)));
+        return observed;
+    }
+
+    private static ObservedPod marked(ObservedPod pod, String shape, Map<String, String> shapes) {
+        return shapes.getOrDefault(pod.id().vertex(), shape).equals(shape) ? pod : pod.with(ObservedPod.Mark.OUTDATED);
+    }
+
+    /** A pod whose Secret or ConfigMap volume does not exist shows it only in an event. */
+    private void findMissingVolumes() {
+        Instant longAgo = events.now().minus(SLOW_START);
+        Map<String, ObservedPod> slow = new HashMap<>();
+        pods.forEach((id, pod) -> {
+            ObservedPod reading = Objects.requireNonNull(readings.get(id));
+            if (reading.state() == PodState.STARTING
+                    && reading.since().isBefore(longAgo)
+                    && !PodReading.hasSandbox(pod)) {
+                slow.put(pod.getMetadata().getUid(), reading);
+            }
+        });
+        if (slow.isEmpty()) {
+            return;
+        }
+        for (Event event : children.client()
+                .v1()
+                .events()
+                .inNamespace(events.graph().getMetadata().getNamespace())
+                .withField("reason", "FailedMount")
+                .list()
+                .getItems()) {
+            ObservedPod pod = slow.get(event.getInvolvedObject().getUid());
+            if (pod != null && !event.getMessage().contains("timed out")) {
+                readings.put(
+                        pod.id(),
+                        new ObservedPod(
+                                pod.id(),
+                                PodState.MISCONFIGURED,
+                                pod.since(),
+                                PodReading.clip(event.getMessage()),
+                                null,
+                                Duration.ZERO,
+                                pod.marks()));
+            }
+        }
+    }
+
+    /** A starting pod can get stuck without any change to it that an informer would see. */
+    boolean anyIsStarting() {
+        return readings.values().stream().anyMatch(pod -> pod.state() == PodState.STARTING);
+    }
+
+    /** Whether the planner has a new refusal to hear of. */
+    boolean refusedAny() {
+        return refusedAny;
+    }
+
+    void start(Owner owner, Action.StartPod start) {
+        String vertex = start.id().vertex();
+        try {
+            var pod = new BatchPod(owner, start);
+            if (!owner.graph().vertex(vertex).isPlainContainer()) {
+                children.createIfAbsent(ConfigMap.class, Plans.configMap(owner, vertex));
+                pod.withWorker(shuffles, claims(owner));
+            }
+            children.createIfAbsent(Pod.class, pod.build());
+            memory.refusals.remove(start.id());
+        } catch (KubernetesClientException e) {
+            if (!isRefusal(e)) {
+                throw e;
+            }
+            String why = Objects.requireNonNullElse(e.getStatus().getMessage(), "refused with " + e.getCode());
+            boolean forQuota = why.contains("exceeded quota") || why.contains("status unknown for quota");
+            refuse(owner, start.id(), forQuota ? PodState.QUOTA_REFUSED : PodState.REJECTED, why);
+        } catch (IllegalArgumentException e) {
+            refuse(owner, start.id(), PodState.REJECTED, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static boolean isRefusal(KubernetesClientException failure) {
+        return failure.getStatus() != null && Set.of(400, 403, 413, 422).contains(failure.getCode());
+    }
+
+    private void refuse(Owner owner, PodId id, PodState state, String why) {
+        ObservedPod refusal = ObservedPod.of(id, state, events.now()).withMessage(PodReading.clip(why));
+        memory.refusals.put(id, new GraphMemory.Refusal(refusal, BatchPod.shape(owner, id.vertex())));
+        refusedAny = true;
+    }
+
+    void delete(PodId id) {
+        memory.refusals.remove(id);
+        Pod pod = pods.get(id);
+        if (pod == null) {
+            return;
+        }
+        if (Objects.requireNonNull(readings.get(id)).state() == PodState.NODE_LOST) {
+            // No kubelet will confirm its end. If it is still running somewhere, the first commit still wins.
+            children.client().resource(pod).withGracePeriod(0).delete();
+        } else {
+            children.delete(pod);
+        }
+    }
+
+    /** Makes the claims again if they were deleted under a pod that still waits for them. */
+    void keepClaims(Owner owner) {
+        boolean waiting = readings.values().stream()
+                .anyMatch(pod ->
+                        pod.state() == PodState.MISCONFIGURED && pod.message().contains("persistentvolumeclaim"));
+        if (waiting) {
+            claims(owner);
+        }
+    }
+
+    private List<Claim> claims(Owner owner) {
+        if (claims == null) {
+            claims = shuffles.store(owner.shuffle().service()).mounts().stream()
+                    .map(mount -> claim(owner, mount))
+                    .toList();
+        }
+        return claims;
+    }
+
+    private Claim claim(Owner owner, ShuffleDescriptor.Mount mount) {
+        String name = owner.shuffle().options().get(mount.claimOption());
+        PersistentVolumeClaim found;
+        if (name == null) {
+            PersistentVolumeClaim request = Claim.request(owner, mount);
+            name = request.getMetadata().getName();
+            children.createIfAbsent(PersistentVolumeClaim.class, request);
+            found = children.find(PersistentVolumeClaim.class, name).orElse(request);
+        } else {
+            found = children.client()
+                    .persistentVolumeClaims()
+                    .inNamespace(owner.namespace())
+                    .withName(name)
+                    .get();
+        }
+        Claim claim = Claim.of(owner, mount, name, found);
+        if (found != null && claim.oneNode() && !memory.oneNodeNoticed) {
+            memory.oneNodeNoticed = true;
+            events.emit(claim.oneNodeNotice());
+        }
+        return claim;
+    }
+}

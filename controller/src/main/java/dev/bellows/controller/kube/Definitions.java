@@ -1,0 +1,101 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.crd.JobGraph;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Vertex;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a graph's ConfigMaps: its {@link Definition}, and the plans that its pods read. */
+record Definitions(JobGraph resource, Children children, GraphMemory memory) {
+    private static final Logger LOG = LoggerFactory.getLogger(Definitions.class);
+
+    /** The definition that a status names, or null if it names none or the ConfigMap is lost. */
+    @Nullable
+    Definition load(JobGraphStatus status) {
+        String hash = hashIn(status);
+        if (hash == null) {
+            return null;
+        }
+        if (hash.equals(memory.definitionHash)) {
+            return memory.definition;
+        }
+        try {
+            return children.find(ConfigMap.class, Definition.name(resource, hash))
+                    .map(Definition::read)
+                    .orElse(null);
+        } catch (IllegalArgumentException e) {
+            LOG.warn("{}: the stored definition is unreadable: {}", Events.nameOf(resource), e.getMessage());
+            return null;
+        }
+    }
+
+    /** Call this before the status is written, so that no status ever names a definition that is not there. */
+    void store(Owner owner, JobGraphStatus status) {
+        String hash = hashIn(status);
+        if (hash == null) {
+            return;
+        }
+        var definition = new Definition(owner.graph(), owner.spec());
+        String name = Definition.name(resource, hash);
+        Optional<ConfigMap> stored = children.find(ConfigMap.class, name);
+        if (stored.isPresent() && definition.equals(memory.definition)) {
+            return;
+        }
+        // A namespace that is being deleted takes nothing new, and that must not hold up the cleaning.
+        if (!resource.isMarkedForDeletion()) {
+            ConfigMap wanted = definition.toConfigMap(owner, name);
+            if (stored.isEmpty()) {
+                children.createIfAbsent(ConfigMap.class, wanted);
+            } else if (!stored.get().getData().equals(wanted.getData())
+                    || !stored.get().getBinaryData().equals(wanted.getBinaryData())) {
+                children.replace(
+                        ConfigMap.class,
+                        new ConfigMapBuilder(wanted)
+                                .withMetadata(stored.get().getMetadata())
+                                .build());
+            }
+        }
+        memory.definition = definition;
+        memory.definitionHash = hash;
+        memory.planNames = owner.graph().vertices().stream()
+                .filter(vertex -> !vertex.isPlainContainer())
+                .collect(Collectors.toMap(
+                        Vertex::name,
+                        vertex -> Plans.configMap(owner, vertex.name())
+                                .getMetadata()
+                                .getName()));
+    }
+
+    /** Makes the plans of the stream vertices, and deletes the ConfigMaps that neither the graph nor a pod needs. */
+    void tidy(Owner owner, JobGraphStatus written) {
+        for (Vertex vertex : owner.graph().verticesIn(Mode.STREAM)) {
+            String plan = memory.planNames.get(vertex.name());
+            if (plan != null && children.find(ConfigMap.class, plan).isEmpty()) {
+                children.createIfAbsent(ConfigMap.class, Plans.configMap(owner, vertex.name()));
+            }
+        }
+        Set<String> needed = new HashSet<>(memory.planNames.values());
+        Optional.ofNullable(hashIn(written)).ifPresent(hash -> needed.add(Definition.name(resource, hash)));
+        children.all(Pod.class).stream()
+                .flatMap(pod -> pod.getSpec().getVolumes().stream())
+                .filter(volume -> volume.getConfigMap() != null)
+                .forEach(volume -> needed.add(volume.getConfigMap().getName()));
+        children.all(ConfigMap.class).stream()
+                .filter(configMap -> !needed.contains(configMap.getMetadata().getName()))
+                .forEach(children::delete);
+    }
+
+    private static @Nullable String hashIn(JobGraphStatus status) {
+        return status.run() == null ? null : status.run().definition();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.plan.ObservedPod;
+import dev.bellows.controller.plan.PodId;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What one graph's reconciles keep between them. Losing it costs some work and changes no outcome. */
+final class GraphMemory {
+    final String uid;
+    final Map<PodId, Refusal> refusals = new HashMap<>();
+
+    /** The generation that {@link #admission} is of. */
+    long generation;
+
+    @Nullable
+    Admission admission;
+
+    /** The hash, in status, of {@link #definition}'s graph. */
+    @Nullable
+    String definitionHash;
+
+    @Nullable
+    Definition definition;
+
+    /** By vertex: the name of its plan in {@link #definition}. */
+    Map<String, String> planNames = Map.of();
+
+    boolean oneNodeNoticed;
+
+    /** What the deletion of the graph has yet to remove of its streams. */
+    @Nullable
+    String streamRemains;
+
+    /** The last error that was reported as an event, so that retries do not repeat it. */
+    String lastError = "";
+
+    GraphMemory(String uid) {
+        this.uid = uid;
+    }
+
+    /** A pod that the API server would not create, and the {@link BatchPod#shape} that it had. */
+    record Refusal(ObservedPod observed, String shape) {}
+}

@@ -1,0 +1,209 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.plan.Action;
+import dev.bellows.controller.plan.GraphEvent;
+import dev.bellows.controller.plan.Observation;
+import dev.bellows.controller.plan.Plan;
+import dev.bellows.controller.plan.Planner;
+import dev.bellows.crd.JobGraph;
+import dev.bellows.crd.check.Problem;
+import dev.bellows.crd.spec.JobGraphSpec;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One reconcile of one graph: it observes, plans, writes the status, and only then acts and reports. */
+final class GraphPass {
+    private final Services services;
+    private final JobGraph resource;
+    private final Context<JobGraph> context;
+    private final GraphMemory memory;
+    private final Instant now;
+    private final Children children;
+    private final Events events;
+    private final Definitions definitions;
+    private final BatchPods pods;
+    private final JobGraphStatus last;
+
+    /** What the passes of all graphs share. */
+    record Services(Installation installation, ShuffleCatalog shuffles, Planner planner, StreamDriver streams) {}
+
+    /**
+     * How a pass ended.
+     *
+     * @param settled true when nothing more can be done for a graph that is being deleted
+     */
+    record Outcome(@Nullable Instant wakeAt, boolean settled) {}
+
+    GraphPass(Services services, JobGraph resource, Context<JobGraph> context, GraphMemory memory, Events events) {
+        this.services = services;
+        this.resource = resource;
+        this.context = context;
+        this.memory = memory;
+        this.events = events;
+        now = events.now();
+        children = new Children(resource, context);
+        definitions = new Definitions(resource, children, memory);
+        pods = new BatchPods(children, memory, services.shuffles(), events);
+        last = Objects.requireNonNullElse(resource.getStatus(), JobGraphStatus.INITIAL);
+    }
+
+    Outcome run() {
+        Admission admission = admit();
+        Definition stored = definitions.load(last);
+        Graph wanted = admission.graph() == null ? null : withLastDefault(admission.graph(), stored);
+        Owner current = owner(wanted == null && stored != null ? stored.graph() : wanted, wanted != null, stored);
+        StreamDriver.Planned streams = current == null || resource.isMarkedForDeletion()
+                ? null
+                : services.streams().plan(current, last, children.all(Deployment.class), children.all(Pod.class), now);
+        var observation = new Observation(
+                resource.getMetadata().getGeneration(),
+                pods.observe(current),
+                resource.isMarkedForDeletion(),
+                stored == null ? null : stored.graph());
+        Plan plan = plan(
+                wanted,
+                admission.problems(),
+                streams == null ? last : streams.plan().status(),
+                observation);
+
+        Owner owner = owner(plan.graph(), wanted != null, stored);
+        if (owner != null) {
+            definitions.store(owner, plan.status());
+        }
+        write(plan.status());
+
+        if (last.observedGeneration() != plan.status().observedGeneration()) {
+            admission.warnings().forEach(doubt -> events.emit(GraphEvent.warning("Doubtful", null, doubt.toString())));
+        }
+        // An action that fails is asked for again, but an event never is, so the events go first.
+        if (streams != null) {
+            streams.plan().events().forEach(events::emit);
+        }
+        plan.events().forEach(events::emit);
+        actOnBatch(plan, owner);
+        boolean streamsAreGone = actOnStreams(plan.status(), owner, streams);
+        return new Outcome(wakeAt(plan, streams), plan.settled() && streamsAreGone);
+    }
+
+    private Admission admit() {
+        long generation = resource.getMetadata().getGeneration();
+        if (memory.admission == null || memory.generation != generation) {
+            memory.admission = Admission.of(resource, services.installation(), services.shuffles());
+            memory.generation = generation;
+        }
+        return memory.admission;
+    }
+
+    /** A run keeps the default shuffle service that it started with, whatever the installation's is now. */
+    private Graph withLastDefault(Graph graph, @Nullable Definition stored) {
+        boolean keepsDefault = stored != null
+                && stored.pods().shuffle() == null
+                && resource.getSpec().shuffle() == null
+                && stored.graph().run().runId().equals(graph.run().runId());
+        return stored != null && keepsDefault
+                ? Admission.withShuffle(graph, stored.graph().shuffle())
+                : graph;
+    }
+
+    private Plan plan(@Nullable Graph wanted, List<Problem> problems, JobGraphStatus status, Observation observation) {
+        if (wanted == null) {
+            boolean suspend = Boolean.TRUE.equals(resource.getSpec().suspend());
+            return services.planner()
+                    .refuse(problems.stream().map(Problem::toString).toList(), suspend, status, observation, now);
+        }
+        return services.planner().plan(wanted, status, observation, now);
+    }
+
+    /** No pod is ever built from a spec that was refused. */
+    private @Nullable Owner owner(@Nullable Graph graph, boolean specIsValid, @Nullable Definition stored) {
+        if (graph == null) {
+            return null;
+        }
+        JobGraphSpec fields = specIsValid
+                ? Definition.podFields(graph, resource.getSpec(), stored)
+                : Objects.requireNonNull(stored).pods();
+        return new Owner(resource.getMetadata(), fields, graph, services.installation());
+    }
+
+    /** The version check fails this, and so the whole pass, if the plan was made from a stale resource. */
+    private void write(JobGraphStatus status) {
+        if (status.equals(resource.getStatus())) {
+            return;
+        }
+        resource.setStatus(status);
+        JobGraph written =
+                children.client().resource(resource).lockResourceVersion().updateStatus();
+        // Without this the next pass could start from the status before this one.
+        context.eventSourceRetriever()
+                .getControllerEventSource()
+                .handleRecentResourceUpdate(ResourceID.fromResource(written), written, resource);
+        resource.getMetadata().setResourceVersion(written.getMetadata().getResourceVersion());
+    }
+
+    private void actOnBatch(Plan plan, @Nullable Owner owner) {
+        for (Action action : plan.actions()) {
+            if (action instanceof Action.StartPod start) {
+                pods.start(Objects.requireNonNull(owner), start);
+            } else if (action instanceof Action.DeletePod delete) {
+                pods.delete(delete.id());
+            } else if (action instanceof Action.DeleteGraph) {
+                children.delete(resource);
+            }
+        }
+        if (owner != null) {
+            pods.keepClaims(owner);
+            if (!resource.isMarkedForDeletion()) {
+                definitions.tidy(owner, plan.status());
+            }
+        }
+        // A failed graph keeps its claim, for a new runId to resume from.
+        if (plan.settled() && plan.status().phase() == Phase.SUCCEEDED) {
+            children.all(PersistentVolumeClaim.class).forEach(children::delete);
+        }
+    }
+
+    /** Says whether a graph that is being deleted has nothing left of its streams. */
+    private boolean actOnStreams(
+            JobGraphStatus written, @Nullable Owner owner, StreamDriver.@Nullable Planned streams) {
+        List<Deployment> deployments = children.all(Deployment.class);
+        if (owner == null) {
+            services.streams().hold(written, deployments);
+            return true;
+        }
+        if (streams != null) {
+            services.streams().act(owner, written, streams, deployments);
+            return false;
+        }
+        memory.streamRemains = services.streams()
+                .cleanUp(owner, written, deployments, children.all(Pod.class))
+                .orElse(null);
+        return memory.streamRemains == null;
+    }
+
+    /** Writing the status does not itself lead to another pass, and the stream planner has yet to see a new phase. */
+    private @Nullable Instant wakeAt(Plan plan, StreamDriver.@Nullable Planned streams) {
+        return Stream.of(
+                        plan.wakeAt(),
+                        streams == null ? null : streams.wakeAt(),
+                        plan.status().phase() == last.phase() ? null : now,
+                        memory.streamRemains == null ? null : now.plusSeconds(1),
+                        pods.refusedAny() ? now : null,
+                        pods.anyIsStarting() ? now.plus(BatchPods.SLOW_START) : null)
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+}

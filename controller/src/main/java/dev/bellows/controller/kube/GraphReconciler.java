@@ -1,0 +1,192 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.plan.GraphEvent;
+import dev.bellows.controller.plan.Planner;
+import dev.bellows.controller.plan.PlannerSettings;
+import dev.bellows.crd.JobGraph;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.RegisteredController;
+import io.javaoperatorsdk.operator.api.monitoring.Metrics;
+import io.javaoperatorsdk.operator.api.reconciler.Cleaner;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.DeleteControl;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.net.HttpURLConnection;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a {@link GraphPass} whenever a graph or one of its children changes, and decides when to run the next. */
+public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobGraph> {
+    private static final Logger LOG = LoggerFactory.getLogger(GraphReconciler.class);
+    private static final String FINALIZER = Labels.PREFIX + "cleanup";
+    private static final Duration SOON = Duration.ofMillis(200);
+    private static final Duration AFTER_ERROR = Duration.ofSeconds(5);
+    private static final Duration RESYNC = Duration.ofMinutes(2);
+
+    private final GraphPass.Services services;
+    private final Clock clock;
+    private final Timer reconcileTime;
+    private final Map<ResourceID, GraphMemory> memories = new ConcurrentHashMap<>();
+
+    public GraphReconciler(
+            KubernetesClient client,
+            Installation installation,
+            PluginFolder plugins,
+            MeterRegistry metrics,
+            Clock clock) {
+        this.clock = clock;
+        services = new GraphPass.Services(
+                installation,
+                ShuffleCatalog.load(plugins),
+                new Planner(PlannerSettings.CLUSTER, plugins),
+                new StreamDriver(client, clock));
+        reconcileTime = Timer.builder("bellows.reconcile")
+                .description("Time taken by a reconcile")
+                .register(metrics);
+    }
+
+    /** Give this to the operator. It is the one place where the SDK tells of a graph whose finalizer a user removed. */
+    public Metrics deletionListener() {
+        return new Metrics() {
+            @Override
+            public void cleanupDone(ResourceID graph, Map<String, Object> metadata) {
+                forget(memories.remove(graph));
+            }
+        };
+    }
+
+    public RegisteredController<JobGraph> registerWith(Operator operator) {
+        Set<String> namespaces = services.installation().namespaces();
+        return operator.register(this, options -> {
+            options.withFinalizer(FINALIZER)
+                    .withReconciliationMaxInterval(RESYNC)
+                    .withRetry(GenericRetry.every10second10TimesRetry().setMaxAttempts(-1));
+            if (!namespaces.isEmpty()) {
+                options.settingNamespaces(namespaces);
+            }
+        });
+    }
+
+    @Override
+    public List<EventSource<?, JobGraph>> prepareEventSources(EventSourceContext<JobGraph> context) {
+        return Children.informers(context);
+    }
+
+    @Override
+    public UpdateControl<JobGraph> reconcile(JobGraph graph, Context<JobGraph> context) {
+        Instant wakeAt = pass(graph, context).wakeAt();
+        return UpdateControl.<JobGraph>noUpdate().rescheduleAfter(delayUntil(wakeAt));
+    }
+
+    /** The deadline is looked at first, so that no fault further on can keep a graph from going. */
+    @Override
+    public DeleteControl cleanup(JobGraph graph, Context<JobGraph> context) {
+        Duration patience = services.installation().cleanupDeadline();
+        Instant deadline =
+                Instant.parse(graph.getMetadata().getDeletionTimestamp()).plus(patience);
+        if (!clock.instant().isBefore(deadline)) {
+            return abandon(graph, context, "it did not end within " + patience.toSeconds() + " s");
+        }
+        GraphPass.Outcome outcome = pass(graph, context);
+        if (outcome.settled()) {
+            return release(graph);
+        }
+        if (memoryOf(graph).refusals.values().stream()
+                .anyMatch(refusal -> refusal.observed().message().contains("because it is being terminated"))) {
+            return abandon(graph, context, "the namespace is being deleted, and takes no new pod");
+        }
+        Instant wakeAt = outcome.wakeAt();
+        return DeleteControl.noFinalizerRemoval()
+                .rescheduleAfter(delayUntil(wakeAt == null || wakeAt.isAfter(deadline) ? deadline : wakeAt));
+    }
+
+    private DeleteControl abandon(JobGraph graph, Context<JobGraph> context, String why) {
+        String streams = memoryOf(graph).streamRemains;
+        String message = "gave up cleaning because " + why + ". Shuffle data and unpublished output with "
+                + graph.getMetadata().getUid() + " in their paths may be left"
+                + (streams == null ? "" : ", and so may " + streams);
+        new Events(context.getClient(), graph, clock.instant())
+                .emit(GraphEvent.warning("CleanupAbandoned", null, message));
+        return release(graph);
+    }
+
+    private DeleteControl release(JobGraph graph) {
+        forget(memories.remove(ResourceID.fromResource(graph)));
+        return DeleteControl.defaultDelete();
+    }
+
+    private void forget(@Nullable GraphMemory memory) {
+        if (memory != null) {
+            services.streams().forget(memory.uid);
+        }
+    }
+
+    private GraphPass.Outcome pass(JobGraph graph, Context<JobGraph> context) {
+        GraphMemory memory = memoryOf(graph);
+        var events = new Events(context.getClient(), graph, clock.instant());
+        Timer.Sample timing = Timer.start();
+        try {
+            GraphPass.Outcome outcome = new GraphPass(services, graph, context, memory, events).run();
+            memory.lastError = "";
+            return outcome;
+        } catch (RuntimeException e) {
+            if (e instanceof KubernetesClientException refusal
+                    && refusal.getCode() == HttpURLConnection.HTTP_CONFLICT) {
+                LOG.debug("{}: planning again after a conflict: {}", Events.nameOf(graph), e.getMessage());
+                return new GraphPass.Outcome(events.now().plus(SOON), false);
+            }
+            report(e, memory, events);
+            return new GraphPass.Outcome(events.now().plus(AFTER_ERROR), false);
+        } finally {
+            timing.stop(reconcileTime);
+        }
+    }
+
+    /** The graph's owner may have no right to read the operator's log, so a new error becomes an event too. */
+    private static void report(RuntimeException failure, GraphMemory memory, Events events) {
+        String error = failure instanceof KubernetesClientException refusal && refusal.getStatus() != null
+                ? String.valueOf(refusal.getStatus().getMessage())
+                : failure.toString();
+        if (!error.equals(memory.lastError)) {
+            memory.lastError = error;
+            LOG.error("{}: the reconcile failed, and is tried again", Events.nameOf(events.graph()), failure);
+            events.emit(GraphEvent.warning("ReconcileFailed", null, error));
+        }
+    }
+
+    private GraphMemory memoryOf(JobGraph graph) {
+        String uid = graph.getMetadata().getUid();
+        return memories.compute(ResourceID.fromResource(graph), (id, memory) -> {
+            if (memory != null && memory.uid.equals(uid)) {
+                return memory;
+            }
+            forget(memory);
+            return new GraphMemory(uid);
+        });
+    }
+
+    private Duration delayUntil(@Nullable Instant wakeAt) {
+        Duration delay = wakeAt == null ? RESYNC : Duration.between(clock.instant(), wakeAt);
+        return Collections.min(List.of(RESYNC, Collections.max(List.of(SOON, delay))));
+    }
+}

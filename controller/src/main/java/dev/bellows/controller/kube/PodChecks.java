@@ -1,0 +1,132 @@
+package dev.bellows.controller.kube;
+
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.bellows.crd.check.Problem;
+import dev.bellows.crd.spec.JobGraphSpec;
+import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.crd.spec.WriteSpec;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What can be told from a graph's pods before any exists. */
+final class PodChecks {
+    private final Owner owner;
+    private final List<Problem> problems = new ArrayList<>();
+
+    private PodChecks(Owner owner) {
+        this.owner = owner;
+    }
+
+    static List<Problem> of(Owner owner) {
+        var checks = new PodChecks(owner);
+        checks.checkGraph();
+        return checks.problems;
+    }
+
+    private void checkGraph() {
+        JobGraphSpec spec = owner.spec();
+        boolean templateIsSound = checkTemplate("spec.podTemplate", spec.podTemplate());
+        checkTrust("spec.shuffle", spec.shuffle());
+        checkTrust("spec.kafka", spec.kafka());
+        for (int i = 0; i < spec.vertices().size(); i++) {
+            String path = "spec.vertices[" + i + "]";
+            VertexSpec vertex = spec.vertices().get(i);
+            checkTrust(path + ".env", vertex.env());
+            if (checkTemplate(path + ".podTemplate", vertex.podTemplate()) && templateIsSound) {
+                checkOutputs(path, vertex);
+            }
+        }
+    }
+
+    private boolean checkTemplate(String path, Map<String, JsonNode> template) {
+        try {
+            TemplateMerge.JSON.convertValue(template, PodTemplateSpec.class);
+        } catch (IllegalArgumentException e) {
+            problems.add(new Problem(path + placeOf(e), "a pod template cannot hold this kind of value here"));
+            return false;
+        }
+        checkTrust(path, template);
+        return true;
+    }
+
+    private static String placeOf(IllegalArgumentException failure) {
+        return failure.getCause() instanceof JsonMappingException mapping
+                ? mapping.getPath().stream()
+                        .map(step ->
+                                step.getFieldName() == null ? "[" + step.getIndex() + "]" : "." + step.getFieldName())
+                        .collect(Collectors.joining())
+                : "";
+    }
+
+    /** Output anywhere but on a lasting volume would be reported as written, and then go with the pod. */
+    private void checkOutputs(String path, VertexSpec vertex) {
+        PodSpec pod;
+        try {
+            pod = new VertexPod(owner, vertex.name()).template().getSpec();
+        } catch (IllegalArgumentException e) {
+            problems.add(new Problem(path, "its pod cannot be built: " + e.getMessage()));
+            return;
+        }
+        for (int i = 0; i < vertex.steps().size(); i++) {
+            WriteSpec write = vertex.steps().get(i).write();
+            String target = write == null ? null : write.path();
+            if (target != null && !target.equals("-") && !target.contains("://") && !outlivesPod(target, pod)) {
+                problems.add(new Problem(
+                        path + ".steps[" + i + "].write.path",
+                        "'" + target + "' would be lost with the pod: use s3://, '-' for the pod's log, or a path"
+                                + " on a persistent volume that podTemplate mounts"));
+            }
+        }
+    }
+
+    private static boolean outlivesPod(String target, PodSpec pod) {
+        Container main = VertexPod.mainOf(pod);
+        Path file = Path.of(Objects.requireNonNullElse(main.getWorkingDir(), ""))
+                .resolve(target)
+                .normalize();
+        return main.getVolumeMounts().stream()
+                .filter(mount -> mount.getMountPath() != null && file.startsWith(mount.getMountPath()))
+                .max(Comparator.comparing(mount -> mount.getMountPath().length()))
+                .flatMap(mount -> pod.getVolumes().stream()
+                        .filter(volume -> Objects.equals(volume.getName(), mount.getName()))
+                        .findFirst())
+                .filter(volume -> volume.getEmptyDir() == null && volume.getEphemeral() == null)
+                .isPresent();
+    }
+
+    /** In the operator's own namespace, nothing else keeps a graph's pods from the operator's rights. */
+    private void checkTrust(String path, @Nullable Object part) {
+        if (part != null && owner.namespace().equals(owner.installation().namespace())) {
+            checkReferences(path, "", TemplateMerge.JSON.convertValue(part, JsonNode.class));
+        }
+    }
+
+    private void checkReferences(String path, String field, JsonNode value) {
+        Installation installation = owner.installation();
+        String name = (value.isObject() ? value.path("name") : value).asText();
+        String kind = field.toLowerCase(Locale.ROOT);
+        boolean isOperatorsSecret = name.equals(installation.kafka().secretName())
+                || name.startsWith(installation.name() + "-token")
+                || name.startsWith("sh.helm.release.");
+        if ((kind.startsWith("serviceaccount") && name.equals(installation.name()))
+                || (kind.contains("secret") && isOperatorsSecret)) {
+            problems.add(new Problem(path, "'" + name + "' belongs to the operator, and a graph may not use it"));
+        }
+        value.properties()
+                .forEach(entry -> checkReferences(path + "." + entry.getKey(), entry.getKey(), entry.getValue()));
+        for (int i = 0; value.isArray() && i < value.size(); i++) {
+            checkReferences(path + "[" + i + "]", field, value.get(i));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.bellows.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.bellows.e2e.harness.Await;
+import dev.bellows.e2e.harness.Cluster;
+import dev.bellows.e2e.harness.Command;
+import dev.bellows.e2e.harness.DataVolume;
+import dev.bellows.e2e.harness.Diagnostics;
+import dev.bellows.e2e.harness.PodHistory;
+import dev.bellows.e2e.harness.Quota;
+import dev.bellows.e2e.harness.Release;
+import dev.bellows.e2e.harness.Workspace;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * The life of one installation that has only its images set, from install to uninstall. It watches every namespace, so
+ * it runs before the shared one exists.
+ */
+@Order(1)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@ExtendWith(Diagnostics.class)
+class DefaultInstallationIT {
+    private static Release release;
+    private static Workspace user;
+
+    @BeforeAll
+    static void install() {
+        release = new Release(Workspace.open("default"));
+        user = Workspace.open("user");
+        release.install();
+    }
+
+    @AfterAll
+    static void uninstall() {
+        release.uninstall();
+        release.home().close();
+        user.close();
+    }
+
+    @Test
+    @Order(1)
+    void aWordCountIsExactThoughTheLeaderAndATaskAreKilled() throws IOException {
+        var words = new WordCount(DataVolume.in(user));
+        String leader = release.leader().getMetadata().getName();
+        // The quota keeps a replacement operator away, so that only the standby can finish the graph.
+        try (var history = new PodHistory(user, "words");
+                var ignored = Quota.ofPods(release.home(), 1)) {
+            user.apply(words.manifest("words", 3, "slots: 1"));
+            Await.until(
+                    "a task to commit",
+                    () -> user.vertex("words", "split").at("/tasks/succeeded").asInt() > 0);
+            Pod task = user.awaitRunningTask("words", "split");
+            user.kill(task);
+            release.home().kill(release.leader());
+            assertThat(user.status("words").path("phase").asText()).isEqualTo("Running");
+
+            user.awaitComplete("words");
+            assertThat(history.tasks("split"))
+                    .as("three tasks, and the killed one again")
+                    .hasSizeGreaterThan(3);
+            assertThat(release.leader().getMetadata().getName()).isNotEqualTo(leader);
+        }
+        user.kubectl("wait", "jobgraph/words", "--for", "condition=Complete");
+        words.assertExact("words");
+        JsonNode count = user.vertex("words", "count");
+        assertThat(count.path("planned").asInt()).isEqualTo(100);
+        assertThat(count.path("parallelism").asInt()).isEqualTo(1);
+        assertThat(count.at("/decisions/0/reason").asText()).isEqualTo("ShuffleReduced");
+        assertThat(user.children("words")).isNotEmpty();
+
+        user.delete("words");
+        words.assertExact("words");
+    }
+
+    @Test
+    @Order(2)
+    void helmTestPassesInTheOperatorsOwnNamespace() {
+        assertThat(release.helm("test", Release.NAME).succeeded()).contains("Succeeded");
+    }
+
+    @Test
+    @Order(3)
+    void editorsMayCreateGraphsAndViewersMayOnlyReadThem() {
+        user.kubectl("create", "rolebinding", "editor", "--clusterrole", "edit", "--user", "editor");
+        user.kubectl("create", "rolebinding", "viewer", "--clusterrole", "view", "--user", "viewer");
+
+        Await.until(
+                "the roles to apply",
+                () -> user.allows("editor", "create", "jobgraphs") && user.allows("viewer", "list", "jobgraphs"));
+        assertThat(user.allows("viewer", "create", "jobgraphs")).isFalse();
+        assertThat(user.allows("editor", "update", "jobgraphs", "--subresource", "status"))
+                .isFalse();
+    }
+
+    @Test
+    @Order(4)
+    void anUpgradeChangesTheCrdAndNeitherItNorAnUninstallTouchesARunningGraph(@TempDir Path folder) throws IOException {
+        user.apply(Graphs.graph("long", "vertices: [{name: work, %s}]".formatted(Graphs.waiter())));
+        String task = user.awaitRunningTask("long", "work").getMetadata().getUid();
+
+        Path chart = folder.resolve("bellows");
+        Command.run(List.of("cp", "-R", Release.CHART.toString(), chart.toString()), "")
+                .succeeded();
+        Path crd = chart.resolve("files/jobgraphs.yaml");
+        Files.writeString(crd, Files.readString(crd).replaceFirst("- \"?jg\"?\n", "- upgraded\n"));
+        release.install(chart, "--set", "operator.replicas=1,cleanupDeadlineSeconds=60");
+
+        assertThat(Cluster.kubectl(
+                        "get", "crd", "jobgraphs.bellows.dev", "--output", "jsonpath={.spec.names.shortNames}"))
+                .contains("upgraded");
+        user.patchSpec("long", "{\"slots\": 2}");
+        Await.until(
+                "the new operator to plan the graph",
+                () -> user.status("long").path("observedGeneration").asInt() == 2);
+        release.uninstall();
+
+        assertThat(user.status("long").path("phase").asText()).isEqualTo("Running");
+        assertThat(user.awaitRunningTask("long", "work").getMetadata().getUid()).isEqualTo(task);
+        user.kubectl(
+                "patch", "jobgraph", "long", "--type", "merge", "--patch", "{\"metadata\": {\"finalizers\": null}}");
+        user.delete("long");
+    }
+}

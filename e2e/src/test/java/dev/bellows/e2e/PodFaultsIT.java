@@ -1,0 +1,99 @@
+package dev.bellows.e2e;
+
+import static dev.bellows.e2e.Graphs.graph;
+import static dev.bellows.e2e.Graphs.script;
+import static dev.bellows.e2e.Graphs.waiter;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.bellows.e2e.harness.Await;
+import dev.bellows.e2e.harness.Cluster;
+import dev.bellows.e2e.harness.SharedInstallation;
+import dev.bellows.e2e.harness.Workspace;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** How real pods fail, and what the graph makes of it. */
+@ExtendWith(SharedInstallation.class)
+class PodFaultsIT {
+    private final Workspace graphs = SharedInstallation.graphs();
+
+    @Test
+    void whatKeepsAPodFromStartingIsNamedAndAnEditReplacesThePod() {
+        graphs.apply(graph("stuck", """
+                vertices:
+                  - name: image
+                    image: localhost/missing:1
+                    podTemplate: {spec: {containers: [{name: main, imagePullPolicy: Never}]}}
+                  - {name: privileged, %1$s, podTemplate: {spec: {hostPID: true}}}
+                  - {name: misspelt, %1$s, podTemplate: {spec: {nodeSelektor: {disk: fast}}}}
+                  - name: volume
+                    image: %2$s
+                    podTemplate:
+                      spec:
+                        volumes: [{name: keys, secret: {secretName: absent}}]
+                        containers: [{name: main, volumeMounts: [{name: keys, mountPath: /keys}]}]
+                """.formatted(script("true"), Cluster.bareImage())));
+
+        Map.of(
+                        "image",
+                        "localhost/missing:1",
+                        "privileged",
+                        "PodSecurity",
+                        "misspelt",
+                        "nodeSelektor",
+                        "volume",
+                        "\"absent\" not found")
+                .forEach((vertex, cause) -> Await.until(
+                        vertex + " to name " + cause,
+                        () -> graphs.vertex("stuck", vertex)
+                                .at("/waiting/message")
+                                .asText()
+                                .contains(cause)));
+        graphs.awaitCondition("stuck", "Stalled", true);
+
+        graphs.apply(graph("stuck", """
+                vertices: [{name: image, %1$s}, {name: privileged, %1$s}, {name: misspelt, %1$s}, {name: volume, %1$s}]
+                """.formatted(script("true"))));
+        graphs.awaitComplete("stuck");
+    }
+
+    @Test
+    void anEvictedTaskThatExitsWithZeroRunsAgainAtNoCostToItsRetries() {
+        graphs.apply(graph("evicted", "retries: 0\nvertices: [{name: work, %s}]".formatted(waiter())));
+        Pod first = graphs.awaitRunningTask("evicted", "work");
+
+        assertThat(Cluster.client().pods().resource(first).evict()).isTrue();
+
+        graphs.awaitEvent("evicted", "TaskInterrupted");
+        Graphs.release(graphs, graphs.awaitRunningTask("evicted", "work"));
+        graphs.awaitComplete("evicted");
+        JsonNode tasks = graphs.vertex("evicted", "work").path("tasks");
+        assertThat(tasks.path("interrupted").asInt()).isEqualTo(1);
+        assertThat(tasks.path("failed").asInt()).isZero();
+    }
+
+    @Test
+    void aTaskThatRunsOutOfMemoryIsTriedAgainWithMore() {
+        graphs.apply(
+                graph("hungry", """
+                vertices: [{name: work, resources: {limits: {memory: 64Mi}}, maxMemory: 1Gi, %s}]
+                """.formatted(script("sleep 1; exec dd if=/dev/zero of=/dev/null bs=90M count=1"))));
+
+        graphs.awaitEvent("hungry", "OutOfMemory");
+        graphs.awaitComplete("hungry");
+    }
+
+    @Test
+    void aSidecarThatNeverEndsDoesNotHoldAFinishedTask() {
+        graphs.apply(graph("meshed", """
+                podTemplate: {spec: {containers: [{name: proxy, %s}]}}
+                vertices: [{name: work, %s}]
+                """.formatted(waiter(), script("true"))));
+
+        graphs.awaitComplete("meshed");
+        Await.until("the pod to go", () -> graphs.pods("meshed").isEmpty());
+    }
+}

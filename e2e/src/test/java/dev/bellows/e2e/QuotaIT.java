@@ -1,0 +1,85 @@
+package dev.bellows.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.bellows.e2e.harness.Quota;
+import dev.bellows.e2e.harness.SharedInstallation;
+import dev.bellows.e2e.harness.Workspace;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** The two classic deadlocks, with room for one pod. Each graph ends by keeping only the groups whose count is right. */
+@ExtendWith(SharedInstallation.class)
+class QuotaIT {
+    private final Workspace limited = SharedInstallation.limited();
+
+    @Test
+    void aProducerThatHoldsTheOnlyPodDoesNotWaitForEverForItsPipelinedConsumer() {
+        try (var ignored = Quota.ofPods(limited, 1)) {
+            limited.apply(Graphs.graph("region", """
+                    vertices:
+                      - name: numbers
+                        parallelism: 1
+                        steps: [{generate: {count: 1000, fields: {digit: i % 10}}}]
+                      - name: count
+                        parallelism: 1
+                        steps: [{aggregate: {fields: {total: count()}}}, {filter: r.total == 100}]
+                    edges: [{from: numbers, to: count, key: [digit], exchange: Pipelined}]
+                    """));
+
+            JsonNode stalled = limited.awaitCondition("region", "Stalled", true);
+            assertThat(stalled.path("message").asText()).contains(Quota.NAME);
+            assertThat(limited.awaitEvent("region", "RegionFellBack")).contains("quota");
+            assertAllTenGroupsAreRight("region");
+        }
+    }
+
+    @Test
+    void aConsumerThatHoldsTheOnlyPodYieldsToAnInputThatHasNotStarted() {
+        // The missing image keeps `late` back until the consumer has taken its pod.
+        limited.apply(Graphs.graph("yield", """
+                vertices:
+                  - name: late
+                    parallelism: 1
+                    image: localhost/missing:1
+                    podTemplate: {spec: {containers: [{name: main, imagePullPolicy: Never}]}}
+                    steps: [{generate: {count: 500, fields: {digit: i % 10}}}]
+                  - name: early
+                    parallelism: 1
+                    steps: [{generate: {count: 500, fields: {digit: i % 10}}}]
+                  - name: count
+                    parallelism: 1
+                    scaling: {manager: immediate}
+                    steps: [{aggregate: {fields: {total: count()}}}, {filter: r.total == 100}]
+                edges:
+                  - {from: late, to: count, key: [digit]}
+                  - {from: early, to: count, key: [digit]}
+                """));
+        limited.awaitRunningTask("yield", "count");
+
+        try (var ignored = Quota.ofPods(limited, 1)) {
+            limited.kubectl(
+                    "patch",
+                    "jobgraph",
+                    "yield",
+                    "--type",
+                    "json",
+                    "--patch",
+                    "[{\"op\": \"remove\", \"path\": \"/spec/vertices/0/image\"}]");
+
+            assertThat(limited.awaitEvent("yield", "Yielded")).contains("made room for late");
+            assertThat(limited.awaitEvent("yield", "QuotaExceeded")).contains(Quota.NAME);
+            assertAllTenGroupsAreRight("yield");
+        }
+    }
+
+    private void assertAllTenGroupsAreRight(String graph) {
+        limited.awaitComplete(graph);
+        assertThat(limited.vertex(graph, "count").at("/totals/recordsOut").asInt())
+                .isEqualTo(10);
+        assertThat(limited.status(graph).findValues("failed"))
+                .as("retries used")
+                .allMatch(failed -> failed.asInt() == 0);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.bellows.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.e2e.harness.Cluster;
+import dev.bellows.e2e.harness.DataVolume;
+import dev.bellows.e2e.harness.SharedInstallation;
+import dev.bellows.e2e.harness.Workspace;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(SharedInstallation.class)
+class UserImageIT {
+
+    @Test
+    void anExecStepRunsInAnImageWithNeitherJavaNorBellows() {
+        Workspace graphs = SharedInstallation.graphs();
+        DataVolume data = DataVolume.in(graphs);
+        data.remove("shouted");
+        graphs.apply(Graphs.graph("shout", """
+                podTemplate: %s
+                vertices:
+                  - name: shout
+                    image: %s
+                    parallelism: 1
+                    steps:
+                      - generate: {count: 3, fields: {line: "'word ' + string(i)"}}
+                      - exec:
+                          protocol: Pipe
+                          format: Text
+                          command: [sh, -c, "! command -v java && [ ! -e /app ] && tr a-z A-Z"]
+                      - write: {path: shouted, format: Text}
+                """.formatted(DataVolume.POD_TEMPLATE, Cluster.bareImage())));
+
+        graphs.awaitComplete("shout");
+
+        assertThat(data.lines("shouted")).containsExactly("WORD 0", "WORD 1", "WORD 2");
+    }
+}

@@ -1,0 +1,96 @@
+package dev.bellows.operator;
+
+import dev.bellows.controller.kube.GraphReconciler;
+import dev.bellows.controller.kube.Installation;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.RegisteredController;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the operator. It has no shutdown step: status holds all that it knows, so it may be killed at any moment. */
+public final class Main {
+    private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+    private static final int PORT = 8080;
+    private static final int RECONCILE_THREADS = 8;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        if (arguments.length != 1) {
+            System.err.println("usage: bellows-operator SETTINGS.yaml | --self-test");
+            System.exit(2);
+        }
+        try {
+            if (arguments[0].equals("--self-test")) {
+                System.out.println(SelfTest.run(new KubernetesClientBuilder().build()));
+                System.exit(0);
+            }
+            start(Path.of(arguments[0]));
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            LOG.error(e.getMessage());
+            System.exit(1);
+        } catch (IOException | RuntimeException e) {
+            LOG.error("the operator cannot start", e);
+            System.exit(1);
+        }
+    }
+
+    private static void start(Path settings) throws IOException {
+        PluginFolder plugins = PluginFolder.fromEnvironment(System.getenv());
+        ShuffleCatalog shuffles = ShuffleCatalog.load(plugins);
+        Installation installation = Settings.read(settings, shuffles);
+        shuffles.failures().forEach(failure -> LOG.warn("graphs cannot use the plugin {}", failure));
+
+        var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        new JvmMemoryMetrics().bindTo(metrics);
+        KubernetesClient client = new KubernetesClientBuilder().build();
+        var reconciler = new GraphReconciler(client, installation, plugins, metrics, Clock.systemUTC());
+        var operator = new Operator(options -> options.withKubernetesClient(client)
+                .withConcurrentReconciliationThreads(RECONCILE_THREADS)
+                .withMetrics(reconciler.deletionListener())
+                .withUseSSAToPatchPrimaryResource(false)
+                .withLeaderElectionConfiguration(
+                        LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(installation.name())
+                                .withLeaseNamespace(installation.namespace())
+                                .build()));
+        RegisteredController<?> controller = reconciler.registerWith(operator);
+        operator.start();
+        var server = new StatusServer(new InetSocketAddress(PORT), () -> deafInformers(controller), metrics);
+        LOG.info(
+                "watching {}; health and metrics are on port {}",
+                installation.namespaces().isEmpty() ? "all namespaces" : installation.namespaces(),
+                server.port());
+    }
+
+    /** An informer can lose its watch and still count as running, which leaves the operator blind with no error. */
+    private static List<String> deafInformers(RegisteredController<?> controller) {
+        List<String> faults = new ArrayList<>();
+        controller
+                .getControllerHealthInfo()
+                .informerEventSourceHealthIndicators()
+                .forEach((kind, source) -> faults.addAll(deafInformers(kind, source)));
+        return faults;
+    }
+
+    private static List<String> deafInformers(String kind, InformerWrappingEventSourceHealthIndicator<?> source) {
+        return source.informerHealthIndicators().values().stream()
+                .filter(informer -> !informer.isRunning() || !informer.hasSynced() || !informer.isWatching())
+                .map(informer -> kind + " is not watching " + informer.getTargetNamespace())
+                .toList();
+    }
+}

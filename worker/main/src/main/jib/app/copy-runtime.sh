@@ -1,0 +1,32 @@
+#!/bin/sh
+# Copies the worker, its JVM and the C library that the JVM needs into the folder $1. An init container runs this, so
+# that steps can run in any Linux image: one with another C library, or with none.
+set -eu
+to=$1
+mkdir -p "$to/lib" "$to/tmp" "$to/java" "$to/app"
+cp -RL "$JAVA_HOME/." "$to/java"
+cp -R /app/. "$to/app"
+
+for folder in /lib/*-linux-gnu /usr/lib/*-linux-gnu /lib64 /usr/lib64; do
+  for name in libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 libz.so.1 libstdc++.so.6 libgcc_s.so.1; do
+    if [ -e "$folder/$name" ] && [ ! -e "$to/lib/$name" ]; then cp -L "$folder/$name" "$to/lib/"; fi
+  done
+done
+
+# The JVM looks for its home beside the running executable, which will be the loader.
+for loader in /lib64/ld-linux*.so.* /lib/ld-linux*.so.*; do
+  if [ -e "$loader" ]; then cp -fL "$loader" "$to/java/bin/ld.so"; fi
+done
+if [ ! -e "$to/java/bin/ld.so" ]; then
+  echo "the worker image is not built on glibc, so its JVM cannot be brought to another image" >&2
+  exit 1
+fi
+
+{
+  cat /app/jvm.options
+  echo "-Djava.io.tmpdir=$to/tmp"
+  # The default starts programs through a helper, which would need the image's own C library.
+  echo "-Djdk.lang.Process.launchMechanism=FORK"
+  echo "-cp $(sed "s|/app/|$to/app/|g" /app/jib-classpath-file)"
+  cat /app/jib-main-class-file
+} >"$to/arguments"
