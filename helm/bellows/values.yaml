@@ -51,8 +51,18 @@ shuffle:
 # The brokers of a graph that names none.
 kafka:
   bootstrapServers: ""
-  # A Secret in the operator's namespace.
+  # A Secret in the operator's namespace. A graph's pods mount the Secret of that name in their own.
   secretName: ""
+
+# A single Kafka node with no authentication, for trying streams out. It becomes the default if none is named above.
+developmentBroker:
+  enabled: false
+  image: ""
+  storage: 1Gi
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+    limits: {memory: 1Gi}
+  env: []
 
 # How long the deletion of a graph waits for its data to be removed.
 cleanupDeadlineSeconds: 180

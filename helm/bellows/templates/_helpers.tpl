@@ -22,6 +22,11 @@ app.kubernetes.io/component: operator
 {{ required "operator.image must name the operator's image" .Values.operator.image | quote }}
 {{- end }}
 
+{{/* Empty unless the development broker is on. */}}
+{{- define "bellows.brokerAddress" -}}
+{{- if .Values.developmentBroker.enabled }}{{ include "bellows.name" . }}-kafka.{{ .Release.Namespace }}.svc:9092{{ end -}}
+{{- end }}
+
 {{- define "bellows.podSecurity" -}}
 runAsNonRoot: true
 runAsUser: 1000
@@ -60,7 +65,7 @@ shuffle:
   service: {{ .Values.shuffle.service | quote }}
   options: {{ toJson (.Values.shuffle.options | default dict) }}
 kafka:
-  bootstrapServers: {{ .Values.kafka.bootstrapServers | default nil | toJson }}
+  bootstrapServers: {{ .Values.kafka.bootstrapServers | default (include "bellows.brokerAddress" .) | default nil | toJson }}
   secretName: {{ .Values.kafka.secretName | default nil | toJson }}
   replicationFactor: {{ .Values.kafka.replicationFactor | toJson }}
 cleanupDeadlineSeconds: {{ int .Values.cleanupDeadlineSeconds }}
@@ -87,4 +92,18 @@ cleanupDeadlineSeconds: {{ int .Values.cleanupDeadlineSeconds }}
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [get, list, watch, create, update, patch, delete]
+# For spec.kafka.secretName.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+# For targetRef.
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get]
+- apiGroups: [apps]
+  resources: [deployments/scale, statefulsets/scale]
+  verbs: [get, update]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [list]
 {{- end }}

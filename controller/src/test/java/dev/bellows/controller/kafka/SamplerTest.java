@@ -1,0 +1,286 @@
+package dev.bellows.controller.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.broker.EmbeddedKafka;
+import dev.bellows.controller.stream.Reading;
+import dev.bellows.controller.stream.StreamGraphs;
+import dev.bellows.controller.stream.StreamObservation;
+import dev.bellows.controller.stream.StreamPlanner;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.kafka.KafkaConnection;
+import dev.bellows.model.kafka.KafkaCredentials;
+import dev.bellows.model.kafka.KafkaEnvironment;
+import dev.bellows.model.kafka.KafkaNames;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Against a real broker that demands SASL, so that every test also shows that the built JAAS line works. */
+class SamplerTest {
+    private static final String PASSWORD = "a \"quoted\"; pass\\word";
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final String TWO_VERTICES = """
+            vertices:
+              - {name: make, maxParallelism: 1, steps: [generate: {rate: 1, fields: {k: i}}]}
+              - {name: work, maxParallelism: 2, steps: [write: {path: "-"}]}
+            edges: [{from: make, to: work, key: [k]}]
+            """;
+
+    private static EmbeddedKafka kafka;
+    private static Admin admin;
+
+    private final KafkaNames names =
+            KafkaNames.ofResource("test", "graph", UUID.randomUUID().toString());
+    private final Sampler sampler = new Sampler(PATIENCE);
+    private Instant now = Instant.parse("2026-01-01T00:00:00Z");
+
+    @BeforeAll
+    static void startBroker() {
+        kafka = EmbeddedKafka.start(Map.of(
+                "listener.security.protocol.map",
+                "CLIENT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "sasl.enabled.mechanisms",
+                "PLAIN",
+                "sasl.mechanism.inter.broker.protocol",
+                "PLAIN",
+                "listener.name.client.plain.sasl.jaas.config",
+                "org.apache.kafka.common.security.plain.PlainLoginModule required username=broker password=own"
+                        + " user_broker=own user_ann='a \"quoted\"; pass\\\\word';"));
+        admin = Admin.create(login(PASSWORD).clientSettings());
+    }
+
+    @AfterAll
+    static void stopBroker() {
+        admin.close();
+        kafka.close();
+    }
+
+    @AfterEach
+    void closeSampler() {
+        sampler.close();
+    }
+
+    @Test
+    void edgeTopicsNeverExpireAndAreTrimmedOnlyBehindTheCommit() throws Exception {
+        Graph graph = StreamGraphs.graph(TWO_VERTICES);
+        assertThat(sample(graph).get("work").keyGroups()).isEqualTo(2);
+        var partition = new TopicPartition(names.edgeTopic(graph.edges().get(0)), 0);
+        produce(partition, 10);
+        commit(names.group("work"), partition, 6);
+
+        now = now.plusSeconds(60);
+        sample(graph);
+
+        var topic = new ConfigResource(ConfigResource.Type.TOPIC, partition.topic());
+        assertThat(admin.describeConfigs(List.of(topic))
+                        .all()
+                        .get()
+                        .get(topic)
+                        .get("retention.ms")
+                        .value())
+                .isEqualTo("-1");
+        assertThat(logStart(partition)).isEqualTo(6);
+    }
+
+    @Test
+    void aUsersTopicIsNeverTrimmedAndItsExpiredRecordsAreNoBacklog() throws Exception {
+        TopicPartition partition = usersTopic();
+        Graph graph = reading(partition);
+        produce(partition, 10);
+        commit(names.group("work"), partition, 2);
+        assertThat(lag(graph)).isEqualTo(8);
+        assertThat(logStart(partition)).isZero();
+
+        admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(7)))
+                .all()
+                .get();
+
+        assertThat(lag(graph)).isEqualTo(3);
+    }
+
+    @Test
+    void neitherAMarkerNorAnOpenTransactionIsABacklog() throws Exception {
+        TopicPartition partition = usersTopic();
+        Map<String, Object> settings = login(PASSWORD).clientSettings();
+        settings.put("transactional.id", partition.topic());
+        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>(partition.topic(), "committed"));
+            producer.commitTransaction();
+            producer.beginTransaction();
+            long afterMarker = producer.send(new ProducerRecord<>(partition.topic(), "open"))
+                    .get()
+                    .offset();
+            commit(names.group("work"), partition, afterMarker);
+
+            assertThat(afterMarker).isEqualTo(2);
+            assertThat(lag(reading(partition))).isZero();
+        }
+    }
+
+    @Test
+    void aChangedMaxParallelismHoldsBackBothEndsOfTheEdge() {
+        sample(StreamGraphs.graph(TWO_VERTICES));
+
+        Map<String, Reading> readings =
+                sample(StreamGraphs.graph(TWO_VERTICES.replace("maxParallelism: 2", "maxParallelism: 3")));
+
+        assertThat(readings.values()).hasSize(2).allSatisfy(reading -> {
+            assertThat(reading.isPrepared()).isFalse();
+            assertThat(reading.problem().message()).contains("maxParallelism cannot change from 2 to 3");
+        });
+    }
+
+    @Test
+    void aMissingSourceIsNamedAndNotCreated() throws Exception {
+        Reading reading = sample(reading(new TopicPartition("misspelt", 0))).get("work");
+
+        assertThat(reading.problem()).isEqualTo(Waiting.stall("TopicMissing", "topic misspelt does not exist"));
+        assertThat(admin.listTopics().names().get()).doesNotContain("misspelt");
+    }
+
+    @Test
+    void aWrongPasswordIsReportedWithoutThePasswordAndItsCorrectionIsTakenUp() {
+        Graph graph = StreamGraphs.graph(TWO_VERTICES);
+
+        Waiting problem = sampler.sample(watch(graph, login("hunter2")), () -> now)
+                .get("work")
+                .problem();
+
+        assertThat(problem.reason()).isEqualTo("KafkaAccessDenied");
+        assertThat(problem.message()).doesNotContain("hunter2");
+        assertThat(sample(graph).get("work").problem()).isNull();
+    }
+
+    @Test
+    void cleanupDeletesOnlyTheGraphsOwnTopicsAndGroups() throws Exception {
+        Graph graph = StreamGraphs.graph(TWO_VERTICES);
+        sample(graph);
+        TopicPartition kept = usersTopic();
+        commit(names.group("work"), kept, 0);
+        commit("theirs", kept, 0);
+
+        for (int round = 0; round < 2; round++) {
+            try (var cleanup = Cleanup.start(names, () -> login(PASSWORD))) {
+                assertThat(cleanup.await(PATIENCE)).isEmpty();
+            }
+        }
+
+        assertThat(admin.listTopics().names().get()).contains(kept.topic()).noneMatch(names::owns);
+        assertThat(admin.listGroups().all().get())
+                .extracting(GroupListing::groupId)
+                .contains("theirs")
+                .noneMatch(names::owns);
+    }
+
+    @Test
+    void silentBrokersAreReportedAndDelayNoOtherGraph() throws Exception {
+        Graph graph = StreamGraphs.graph(TWO_VERTICES);
+        try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+                var impatient = new Sampler(Duration.ofMillis(200))) {
+            KafkaConnection nowhere = KafkaConnection.plaintext("127.0.0.1:" + silent.getLocalPort());
+            try (var stuck = Monitor.start(watch(graph, nowhere), InstantSource.system());
+                    var cleanup = Cleanup.start(names, () -> nowhere)) {
+                assertThat(sample(graph).get("work").isPrepared()).isTrue();
+                assertThat(stuck.readings().values()).noneMatch(Reading::isPrepared);
+                assertThat(cleanup.remains()).get().asString().contains(names.prefix());
+            }
+
+            assertThat(impatient
+                            .sample(watch(graph, nowhere), () -> now)
+                            .get("work")
+                            .problem()
+                            .reason())
+                    .isEqualTo("KafkaUnreachable");
+        }
+    }
+
+    private static KafkaConnection login(String password) {
+        return new KafkaConnection(
+                kafka.bootstrapServers(),
+                KafkaCredentials.of(
+                        Map.of("security.protocol", "SASL_PLAINTEXT", "username", "ann", "password", password)));
+    }
+
+    private Watch watch(Graph graph, KafkaConnection connection) {
+        return new Watch(graph, names, KafkaEnvironment.BROKER_DEFAULT, false, () -> connection, Map::of);
+    }
+
+    private Map<String, Reading> sample(Graph graph) {
+        now = now.plusSeconds(1);
+        return sampler.sample(watch(graph, login(PASSWORD)), () -> now);
+    }
+
+    /** The lag as a user would see it in the status. */
+    private long lag(Graph graph) {
+        sample(graph);
+        var status = JobGraphStatus.INITIAL.withVertex(
+                VertexStatus.pending("work").withPhase(Phase.RUNNING).withParallelism(1));
+        var seen = new StreamObservation(sample(graph), Map.of());
+        return StreamPlanner.LOCAL.plan(graph, status, seen, now).status().vertices().get(0).stream()
+                .load()
+                .lag();
+    }
+
+    private static Graph reading(TopicPartition partition) {
+        return StreamGraphs.graph("vertices: [{name: work, steps: [read: {topic: %s}, write: {path: '-'}]}]"
+                .formatted(partition.topic()));
+    }
+
+    private static TopicPartition usersTopic() throws Exception {
+        var partition = new TopicPartition("users-" + UUID.randomUUID(), 0);
+        admin.createTopics(List.of(new NewTopic(partition.topic(), 1, (short) 1)))
+                .all()
+                .get();
+        logStart(partition);
+        return partition;
+    }
+
+    private static long logStart(TopicPartition partition) throws Exception {
+        return admin.listOffsets(Map.of(partition, OffsetSpec.earliest()))
+                .partitionResult(partition)
+                .get()
+                .offset();
+    }
+
+    private static void produce(TopicPartition partition, int records) {
+        try (var producer =
+                new KafkaProducer<>(login(PASSWORD).clientSettings(), new StringSerializer(), new StringSerializer())) {
+            for (int i = 0; i < records; i++) {
+                producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), null, "{}"));
+            }
+        }
+    }
+
+    private static void commit(String group, TopicPartition partition, long offset) throws Exception {
+        admin.alterConsumerGroupOffsets(group, Map.of(partition, new OffsetAndMetadata(offset)))
+                .all()
+                .get();
+    }
+}

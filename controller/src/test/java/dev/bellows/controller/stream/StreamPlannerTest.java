@@ -1,0 +1,228 @@
+package dev.bellows.controller.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.stream.StreamSample;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class StreamPlannerTest {
+    private static final String ONE_VERTEX = """
+            scaling: {window: 12s, targetLag: 10s, scaleDownDelay: 30s, min: 0}
+            vertices:
+              - {name: work, steps: [read: {topic: in}, write: {topic: out}]}
+            """;
+    private static final String TARGET = """
+            scaling: {window: 12s, targetLag: 10s}
+            vertices:
+              - {name: work, consumes: {topics: [in], group: g}, targetRef: {kind: Deployment, name: app}}
+            """;
+
+    private static StreamWorld underLoad(String spec, int rate) {
+        var world = new StreamWorld(spec);
+        world.rate = rate;
+        world.run(100);
+        return world;
+    }
+
+    @Test
+    void everyChangeOfSizeHasADecisionAndAnEvent() {
+        StreamWorld world = underLoad(ONE_VERTEX, 360);
+        int grown = world.replicas("work");
+        world.rate = 48;
+        world.run(120);
+
+        assertThat(grown).isIn(4, 6);
+        assertThat(world.replicas("work")).isOne();
+        assertThat(world.reasons()).containsSubsequence("Started", "LoadRose", "LoadFell");
+        assertThat(world.vertex("work").decisions())
+                .extracting(Decision::reason)
+                .isEqualTo(world.reasons());
+        assertThat(world.vertex("work").stream().load().rate()).isEqualTo(48);
+        assertThat(world.vertex("work").waiting()).isNull();
+    }
+
+    @Test
+    void aSteadyGraphStopsWritingItsStatus() {
+        StreamWorld world = underLoad(ONE_VERTEX, 48);
+        int writes = world.writes;
+
+        world.run(300);
+
+        assertThat(world.writes).isEqualTo(writes);
+    }
+
+    @Test
+    void aSizeSurvivesAnOperatorRestart() {
+        StreamWorld world = underLoad(ONE_VERTEX, 360);
+        world.run(200);
+        List<Decision> decisions = world.vertex("work").decisions();
+
+        world.restartOperator();
+        world.run(60);
+
+        assertThat(world.replicas("work")).isEqualTo(4);
+        assertThat(world.vertex("work").decisions()).isEqualTo(decisions);
+    }
+
+    @Test
+    void unreachableBrokersHoldTheSizeAndStallTheVertexOnce() {
+        StreamWorld world = underLoad(ONE_VERTEX, 360);
+        int size = world.replicas("work");
+
+        world.rate = 0;
+        world.kafkaProblem = Waiting.stall("KafkaUnreachable", "Kafka does not answer");
+        world.run(600);
+
+        assertThat(world.replicas("work")).isEqualTo(size);
+        assertThat(world.vertex("work").waiting()).isEqualTo(world.kafkaProblem);
+        assertThat(world.vertex("work").stream().load()).isNull();
+        assertThat(world.reasons()).containsOnlyOnce("KafkaUnreachable");
+
+        world.kafkaProblem = null;
+        world.run(1);
+        assertThat(world.vertex("work").waiting()).isNull();
+    }
+
+    @Test
+    void anIdleVertexStopsAndABacklogWakesIt() {
+        StreamWorld world = underLoad(ONE_VERTEX, 0);
+        assertThat(world.replicas("work")).isZero();
+        assertThat(world.vertex("work").waiting()).isNull();
+
+        world.rate = 24;
+        world.run(3);
+
+        assertThat(world.replicas("work")).isPositive();
+        assertThat(world.reasons()).containsExactly("Started", "ScaledToZero", "WokeUp");
+    }
+
+    @Test
+    void aVertexThatKeepsAWatermarkNeverStops() {
+        StreamWorld world = underLoad("""
+                scaling: {window: 12s, scaleDownDelay: 30s, min: 0}
+                vertices:
+                  - {name: source, steps: [read: {topic: in}]}
+                  - {name: count, steps: [aggregate: {fields: {n: count()}, window: {size: 1m}}, write: {topic: out}]}
+                edges: [{from: source, to: count, key: [k]}]
+                """, 0);
+
+        assertThat(List.of(world.replicas("source"), world.replicas("count"))).containsOnly(1);
+    }
+
+    @Test
+    void resumeRestoresEverySizeAcrossAnOperatorRestart() {
+        String spec = """
+                scaling: {window: 12s, targetLag: 10s}
+                vertices:
+                  - {name: source, steps: [read: {topic: in}]}
+                  - {name: sink, parallelism: 12, scaling: {min: 12}, steps: [write: {topic: out}]}
+                edges: [{from: source, to: sink, key: [k]}]
+                """;
+        StreamWorld world = underLoad(spec, 360);
+        int grown = world.replicas("source");
+        world.rate = 0;
+        world.graph = StreamGraphs.graph(spec + "suspend: true");
+        world.run(600);
+        assertThat(List.of(world.replicas("source"), world.replicas("sink"))).containsOnly(0);
+        assertThat(world.vertex("sink").phase()).isEqualTo(Phase.SUSPENDED);
+
+        world.graph = StreamGraphs.graph(spec);
+        world.restartOperator();
+
+        assertThat(grown).isGreaterThan(1);
+        assertThat(List.of(world.replicas("source"), world.replicas("sink"))).containsExactly(grown, 12);
+    }
+
+    @Test
+    void aQuotaGrantsWhatFitsAndTheRestComesWhenThereIsRoom() {
+        var world = new StreamWorld(ONE_VERTEX);
+        world.room = 3;
+        world.rate = 540;
+        world.run(90);
+
+        assertThat(world.replicas("work")).isEqualTo(3);
+        assertThat(world.vertex("work").waiting().message()).contains("exceeded quota: team");
+
+        world.room = 12;
+        world.run(120);
+        assertThat(world.replicas("work")).isGreaterThanOrEqualTo(6);
+        assertThat(world.vertex("work").waiting()).isNull();
+    }
+
+    @Test
+    void aStreamWaitsForItsBatchInput() {
+        StreamWorld world = underLoad("""
+                vertices:
+                  - {name: history, steps: [generate: {count: 5, fields: {k: i}}]}
+                  - {name: live, mode: Stream, steps: [write: {topic: out}]}
+                edges: [{from: history, to: live, key: [k]}]
+                """, 0);
+        assertThat(world.replicas("live")).isZero();
+        assertThat(world.vertex("live").waiting().message()).contains("history");
+
+        world.status = world.status.withVertex(VertexStatus.pending("history").withPhase(Phase.SUCCEEDED));
+        world.run(1);
+
+        assertThat(world.replicas("live")).isOne();
+    }
+
+    @Test
+    void aPodsFailureFailsTheVertexAndStopsIt() {
+        StreamWorld world = underLoad(ONE_VERTEX, 48);
+
+        world.failure = new StreamSample.Failure("read", "not JSON" + "x".repeat(100_000));
+        world.run(2);
+
+        assertThat(world.vertex("work").failure())
+                .startsWith("step read: not JSON")
+                .hasSizeLessThan(1_100);
+        assertThat(world.replicas("work")).isZero();
+    }
+
+    @Test
+    void dropsAreCountedOnceOverRestartsOfTheOperatorAndOfPods() {
+        StreamWorld world = underLoad(ONE_VERTEX, 48);
+        world.droppedByEachPod = 7;
+        world.run(2);
+        world.restartOperator();
+        world.run(2);
+        assertThat(world.vertex("work").stream().losses().dropped()).isEqualTo(7);
+
+        world.room = 0;
+        world.run(1);
+        world.room = 1;
+        world.run(1);
+
+        assertThat(world.vertex("work").stream().losses().dropped()).isEqualTo(14);
+        assertThat(world.vertex("work").stream().losses().counted()).hasSize(1);
+    }
+
+    @Test
+    void anExistingWorkloadStartsAtTheSizeThatItHas() {
+        var world = new StreamWorld(TARGET);
+        world.run(2);
+        assertThat(world.vertex("work").phase()).isEqualTo(Phase.PENDING);
+
+        world.target = new Workload.Target(3, null);
+        world.run(1);
+
+        assertThat(world.replicas("work")).isEqualTo(3);
+    }
+
+    @Test
+    void aWorkloadWithAnAutoscalerGetsOnlyAdvice() {
+        var world = new StreamWorld(TARGET);
+        world.target = new Workload.Target(2, "app-cpu");
+        world.rate = 540;
+        world.run(100);
+
+        assertThat(world.vertex("work").parallelism()).isEqualTo(2);
+        assertThat(world.vertex("work").stream().sizing().recommended()).isGreaterThan(2);
+        assertThat(world.vertex("work").waiting().message()).contains("HorizontalPodAutoscaler app-cpu");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.bellows.controller.stream;
+
+import dev.bellows.controller.plan.GraphEvent;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.crd.status.Waiting;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.stream.StreamSample;
+import dev.bellows.scaler.stream.History;
+import dev.bellows.scaler.stream.VertexSample;
+import io.fabric8.kubernetes.client.utils.Serialization;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Plays the cluster and Kafka for the stream planner, a second at a time. Every vertex has 12 partitions, gets the
+ * same load from outside, and handles 100 records a second with each pod.
+ */
+final class StreamWorld {
+    private static final int PARTITIONS = 12;
+    private static final int POD_RATE = 100;
+
+    final List<GraphEvent> events = new ArrayList<>();
+    Graph graph;
+    JobGraphStatus status = JobGraphStatus.INITIAL;
+    int rate;
+    int room = Integer.MAX_VALUE;
+    int writes;
+    Waiting kafkaProblem;
+    Workload.Target target;
+    StreamSample.Failure failure;
+    long droppedByEachPod;
+
+    private final Map<String, Queue> queues = new HashMap<>();
+    private Instant now = Instant.parse("2026-01-01T00:00:00Z");
+
+    private static final class Queue {
+        History history = History.EMPTY;
+        int pods;
+        int rollout;
+        long end;
+        long consumed;
+        long podRecords;
+    }
+
+    StreamWorld(String spec) {
+        graph = StreamGraphs.graph(spec);
+    }
+
+    VertexStatus vertex(String name) {
+        return status.vertex(name).orElseThrow();
+    }
+
+    int replicas(String name) {
+        return StreamPlanner.replicas(status, name);
+    }
+
+    List<String> reasons() {
+        return events.stream().map(GraphEvent::reason).toList();
+    }
+
+    /** All that a new operator has is the stored status, and its first pass comes before its first sample. */
+    void restartOperator() {
+        queues.values().forEach(queue -> queue.history = History.EMPTY);
+        status = Serialization.unmarshal(Serialization.asJson(status), JobGraphStatus.class);
+        plan(new StreamObservation(Map.of(), Map.of()));
+    }
+
+    void run(int seconds) {
+        for (int second = 0; second < seconds; second++) {
+            now = now.plusSeconds(1);
+            var readings = new HashMap<String, Reading>();
+            var workloads = new HashMap<String, Workload>();
+            graph.verticesIn(Mode.STREAM).forEach(vertex -> advance(vertex, readings, workloads));
+            plan(new StreamObservation(readings, workloads));
+        }
+    }
+
+    private void plan(StreamObservation seen) {
+        StreamPlan plan = StreamPlanner.CLUSTER.plan(graph, status, seen, now);
+        writes += plan.status().equals(status) ? 0 : 1;
+        status = plan.status();
+        events.addAll(plan.events());
+    }
+
+    private void advance(Vertex vertex, Map<String, Reading> readings, Map<String, Workload> workloads) {
+        Queue queue = queues.computeIfAbsent(vertex.name(), name -> new Queue());
+        int wanted = target != null && target.autoscaler() != null ? target.replicas() : replicas(vertex.name());
+        if (queue.pods != Math.min(wanted, room)) {
+            queue.pods = Math.min(wanted, room);
+            queue.rollout++;
+            queue.podRecords = 0;
+        }
+        queue.end += rate;
+        long done = Math.min(queue.end - queue.consumed, (long) queue.pods * POD_RATE);
+        queue.consumed += done;
+        queue.podRecords += done / Math.max(1, queue.pods);
+
+        var samples = new HashMap<String, StreamSample>();
+        for (int pod = 0; pod < queue.pods; pod++) {
+            String id = queue.rollout + "-" + pod;
+            var counts = new StreamSample.Counts(queue.podRecords, 0, Map.of(), Map.of(), droppedByEachPod, 0);
+            Duration busy = Duration.ofMillis(queue.podRecords * 1000 / POD_RATE);
+            samples.put(id, new StreamSample(id, StreamSample.State.RUNNING, null, 1, busy, 0, 0, counts, failure));
+        }
+        String refusal = wanted > room ? "exceeded quota: team, requested: pods=1" : null;
+        workloads.put(vertex.name(), new Workload(samples.keySet(), queue.pods, null, refusal, target));
+        if (vertex.isPlainContainer()) {
+            samples.clear();
+        }
+        if (kafkaProblem != null) {
+            readings.put(vertex.name(), new Reading(0, History.EMPTY, samples, false, kafkaProblem));
+            return;
+        }
+        List<VertexSample.Pod> pods = samples.values().stream()
+                .map(sample ->
+                        new VertexSample.Pod(sample.instance(), sample.counts().recordsIn(), sample.busy()))
+                .toList();
+        List<VertexSample.Partition> partitions = IntStream.range(0, PARTITIONS)
+                .mapToObj(index ->
+                        new VertexSample.Partition(null, index, queue.end / PARTITIONS, queue.consumed / PARTITIONS))
+                .toList();
+        queue.history = queue.history.with(new VertexSample(now, queue.pods, pods, partitions), vertex.scaling());
+        readings.put(vertex.name(), new Reading(PARTITIONS, queue.history, samples, queue.rollout > 0, null));
+    }
+}
