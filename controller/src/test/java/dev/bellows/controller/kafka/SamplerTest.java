@@ -131,7 +131,7 @@ class SamplerTest {
         try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
             producer.initTransactions();
             producer.beginTransaction();
-            producer.send(new ProducerRecord<>(partition.topic(), "committed"));
+            producer.send(new ProducerRecord<>(partition.topic(), "committed")).get();
             producer.commitTransaction();
             producer.beginTransaction();
             long afterMarker = producer.send(new ProducerRecord<>(partition.topic(), "open"))
@@ -269,11 +269,12 @@ class SamplerTest {
                 .offset();
     }
 
-    private static void produce(TopicPartition partition, int records) {
+    private static void produce(TopicPartition partition, int records) throws Exception {
         try (var producer =
                 new KafkaProducer<>(login(PASSWORD).clientSettings(), new StringSerializer(), new StringSerializer())) {
             for (int i = 0; i < records; i++) {
-                producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), null, "{}"));
+                producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), null, "{}"))
+                        .get();
             }
         }
     }
