@@ -811,10 +811,13 @@ spec:
             type: "object"
             x-kubernetes-validations:
             - message: "stateId cannot change"
-              rule: "self.?stateId == oldSelf.?stateId"
+              rule: "has(self.stateId) ? has(oldSelf.stateId) && self.stateId == oldSelf.stateId\
+                \ : !has(oldSelf.stateId)"
             - message: "kafka.bootstrapServers cannot change: the graph's state is\
                 \ on those brokers"
-              rule: "self.?kafka.?bootstrapServers == oldSelf.?kafka.?bootstrapServers"
+              rule: "(has(self.kafka) && has(self.kafka.bootstrapServers) ? self.kafka.bootstrapServers\
+                \ : '') == (has(oldSelf.kafka) && has(oldSelf.kafka.bootstrapServers)\
+                \ ? oldSelf.kafka.bootstrapServers : '')"
           status:
             properties:
               completionTime:

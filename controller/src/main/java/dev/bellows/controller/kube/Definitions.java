@@ -7,10 +7,12 @@ import dev.bellows.model.graph.Vertex;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,8 +88,12 @@ record Definitions(JobGraph resource, Children children, GraphMemory memory) {
         }
         Set<String> needed = new HashSet<>(memory.planNames.values());
         Optional.ofNullable(hashIn(written)).ifPresent(hash -> needed.add(Definition.name(resource, hash)));
-        children.all(Pod.class).stream()
-                .flatMap(pod -> pod.getSpec().getVolumes().stream())
+        Stream.concat(
+                        children.all(Pod.class).stream().map(Pod::getSpec),
+                        children.all(Deployment.class).stream()
+                                .map(deployment ->
+                                        deployment.getSpec().getTemplate().getSpec()))
+                .flatMap(pod -> pod.getVolumes().stream())
                 .filter(volume -> volume.getConfigMap() != null)
                 .forEach(volume -> needed.add(volume.getConfigMap().getName()));
         children.all(ConfigMap.class).stream()

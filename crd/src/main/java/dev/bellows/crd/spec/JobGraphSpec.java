@@ -17,9 +17,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
-@ValidationRule(value = "self.?stateId == oldSelf.?stateId", message = "stateId cannot change")
+// The API server cannot bound the cost of comparing optionals, and refuses a CRD that does.
 @ValidationRule(
-        value = "self.?kafka.?bootstrapServers == oldSelf.?kafka.?bootstrapServers",
+        value = "has(self.stateId) ? has(oldSelf.stateId) && self.stateId == oldSelf.stateId : !has(oldSelf.stateId)",
+        message = "stateId cannot change")
+@ValidationRule(
+        value =
+                "(has(self.kafka) && has(self.kafka.bootstrapServers) ? self.kafka.bootstrapServers : '')"
+                        + " == (has(oldSelf.kafka) && has(oldSelf.kafka.bootstrapServers) ? oldSelf.kafka.bootstrapServers : '')",
         message = "kafka.bootstrapServers cannot change: the graph's state is on those brokers")
 public record JobGraphSpec(
         @JsonPropertyDescription("The stages of the graph.") @Required @Size(min = 1, max = Limits.VERTICES)
