@@ -130,6 +130,19 @@ final class Forecast {
 
     /** What the vertex passes on: as much of its load as it can ever process, and what it can clear of its backlog. */
     Demand.Supply supply(int pods, int mostPods) {
+        List<Integer> hot = hotGroups();
+        if (!hot.isEmpty()) {
+            double others = 1 - arrivalShare(hot);
+            double fromHot = hot.size() * podRate;
+            double limit = mostPods * podRate;
+            return new Demand.Supply(
+                    throughput,
+                    new Demand(
+                            Math.min(limit, others * demand.rate() + fromHot),
+                            Math.min(limit, others * demand.latest() + fromHot),
+                            0,
+                            0));
+        }
         double most = capacity(mostPods);
         double rate = Math.min(demand.rate(), most);
         double spare = Math.max(0, capacity(pods) - rate);

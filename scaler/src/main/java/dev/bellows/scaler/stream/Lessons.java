@@ -1,6 +1,7 @@
 package dev.bellows.scaler.stream;
 
 import java.time.Duration;
+import java.util.Objects;
 
 /** What the scaler learns from a rescale once it has happened: how long it took, and whether it helped. */
 final class Lessons {
@@ -43,7 +44,7 @@ final class Lessons {
     }
 
     /** Compares the gain from growing with what the size actually applied should have given. Needs warm pods. */
-    static Memory judged(Memory memory, Forecast forecast, int pods) {
+    static Memory judged(Memory memory, Forecast forecast, Pace pace, int pods) {
         Double stuckAt = memory.stuckAt();
         Memory.Trial trial = memory.trial();
         if (stuckAt == null && trial == null) {
@@ -53,7 +54,10 @@ final class Lessons {
             return memory.withVerdict(null);
         }
         if (trial == null) {
-            return stuckAt != null && forecast.throughput > UNSTUCK * stuckAt ? memory.withVerdict(null) : memory;
+            double lasting = forecast.capacity(pods, Objects.requireNonNullElse(pace.sustained(), forecast.podRate));
+            return stuckAt != null && Math.min(forecast.throughput, lasting) > UNSTUCK * stuckAt
+                    ? memory.withVerdict(null)
+                    : memory;
         }
         double before = forecast.capacity(trial.pods(), trial.podRate());
         double expected = forecast.capacity(pods, trial.podRate()) - before;

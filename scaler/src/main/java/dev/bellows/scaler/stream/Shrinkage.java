@@ -22,9 +22,11 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
 
     /**
      * If the usual load has long fitted a smaller size and only its peaks have not, a calm spell is probably chance.
-     * The smaller size then needs this much more room, so that noise does not end in a rescale sooner or later.
+     * The smaller size then needs room for this many times the jitter, or noise would end in a rescale sooner or later.
      */
-    private static final double SETTLED_MARGIN = 0.9;
+    private static final double SETTLED_JITTERS = 2;
+
+    private static final double MOST_SETTLED_MARGIN = 0.1;
 
     Proposal propose() {
         int current = state.parallelism();
@@ -86,7 +88,7 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
         double delay = delayOr(breakEven(pods));
         double settledAfter = 2 * Math.max(delay, PROBE_WINDOWS * forecast.settings.window());
         if (sinceRescale() > settledAfter && baseline().typical() < limit) {
-            limit *= SETTLED_MARGIN;
+            limit -= Math.min(SETTLED_JITTERS * baseline().jitter(), MOST_SETTLED_MARGIN * limit);
         }
         // The rescale's own backlog must not be a reason to grow again.
         double backlog = forecast.backlog(pods) + forecast.demand.rate() * forecast.pause;

@@ -46,16 +46,14 @@ final class VertexPass {
             Memory timed = complete ? Lessons.timed(state.memory(), history) : state.memory();
             Demand demand = Demand.on(state.vertex(), window, history.pace().recordsPerOffset(), upstream);
             forecast = new Forecast(state, window, demand, Lessons.pause(timed), podRate());
-            memory = settling() ? timed : Lessons.judged(timed, forecast, current);
+            memory = settling() ? timed : Lessons.judged(timed, forecast, history.pace(), current);
         }
         proposal = propose();
     }
 
     /** What this vertex will pass on, or null if that is unknown or no more than it passes on now. */
     Demand.@Nullable Supply supply() {
-        if (forecast == null
-                || proposal.reason().isWarning()
-                || !forecast.hotGroups().isEmpty()) {
+        if (forecast == null || (proposal.reason().isWarning() && proposal.reason() != Reason.HOT_PARTITION)) {
             return null;
         }
         return state.vertex().scaling().control() == Scaling.Control.FIXED
