@@ -1,6 +1,7 @@
 package dev.bellows.cli;
 
 import dev.bellows.cli.draw.GraphCommand;
+import dev.bellows.cli.simulate.SimulateCommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -23,6 +24,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             ValidateCommand.class,
             GraphCommand.class,
+            SimulateCommand.class,
             AutoComplete.GenerateCompletion.class,
         })
 public final class Bellows {
