@@ -1,0 +1,123 @@
+package dev.bellows.model.expr;
+
+import dev.bellows.model.graph.Expression;
+import dev.cel.common.ast.CelConstant;
+import dev.cel.common.ast.CelExpr;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What can be known of an expression before any record is seen: its syntax, variables and functions. Each method gives
+ * the problems, or an empty list.
+ */
+public final class ExpressionChecks {
+    /** Workers compile and evaluate by recursion, so this bounds their stack. */
+    private static final int DEEPEST = 250;
+
+    private static final Set<String> ARITHMETIC = Set.of("_+_", "_-_", "_*_", "_/_", "_%_", "-_");
+
+    private final List<String> variables = new ArrayList<>();
+    private final Set<String> problems = new LinkedHashSet<>();
+
+    private ExpressionChecks(String variable) {
+        variables.add(variable);
+    }
+
+    /** For an expression over the record {@code r}. */
+    public static List<String> ofRecord(Expression expression) {
+        return new ExpressionChecks("r").check(expression, false);
+    }
+
+    /** For an expression of a generate step, over the index {@code i}. */
+    public static List<String> ofIndex(Expression expression) {
+        return new ExpressionChecks("i").check(expression, false);
+    }
+
+    /** For an expression over {@code r} that must be true or false. */
+    public static List<String> ofCondition(Expression expression) {
+        return new ExpressionChecks("r").check(expression, true);
+    }
+
+    private List<String> check(Expression expression, boolean condition) {
+        CelExpr tree;
+        try {
+            tree = ExpressionParser.parse(expression.source());
+        } catch (IllegalArgumentException e) {
+            return List.of(String.valueOf(e.getMessage()));
+        }
+        visit(tree, 0);
+        if (condition && isNeverBoolean(tree)) {
+            problems.add("must be a condition, such as r.total > 0");
+        }
+        return List.copyOf(problems);
+    }
+
+    private static boolean isNeverBoolean(CelExpr tree) {
+        return switch (tree.getKind()) {
+            case CONSTANT -> tree.constant().getKind() != CelConstant.Kind.BOOLEAN_VALUE;
+            case CALL -> ARITHMETIC.contains(tree.call().function());
+            case LIST, MAP -> true;
+            case IDENT, SELECT, COMPREHENSION, STRUCT, NOT_SET -> false;
+        };
+    }
+
+    private void visit(CelExpr tree, int depth) {
+        if (depth > DEEPEST) {
+            problems.add("is nested more than " + DEEPEST + " deep");
+            return;
+        }
+        switch (tree.getKind()) {
+            case CONSTANT -> {
+                if (tree.constant().getKind() == CelConstant.Kind.UINT64_VALUE) {
+                    problems.add("records have no unsigned integers: leave out the 'u'");
+                }
+            }
+            case IDENT -> checkVariable(tree.ident().name(), depth);
+            case SELECT -> visit(tree.select().operand(), depth + 1);
+            case CALL -> checkCall(Call.of(tree.call(), variables::contains), depth);
+            case LIST -> tree.list().elements().forEach(element -> visit(element, depth + 1));
+            case MAP -> {
+                for (CelExpr.CelMap.Entry entry : tree.map().entries()) {
+                    visit(entry.key(), depth + 1);
+                    visit(entry.value(), depth + 1);
+                }
+            }
+            case COMPREHENSION -> checkLoop(tree.comprehension(), depth);
+            case STRUCT, NOT_SET -> problems.add("there are no message types: write a map, such as {'name': 1}");
+        }
+    }
+
+    private void checkVariable(String name, int depth) {
+        // Alone, a word such as `date` is a slip for a field, and not a type.
+        if (!variables.contains(name) && (depth == 0 || !Vocabulary.TYPES.contains(name))) {
+            String hint = variables.get(0).equals("r") ? "a field is r." + name : "a generate step has only i";
+            problems.add(
+                    "unknown variable '%s': %s, and text needs quotes, as in \"'%s'\"".formatted(name, hint, name));
+        }
+    }
+
+    private void checkCall(Call call, int depth) {
+        if (!call.isOperator()) {
+            List<Vocabulary.Signature> named = Vocabulary.FUNCTIONS.stream()
+                    .filter(signature -> signature.name().equals(call.name()))
+                    .toList();
+            if (named.isEmpty()) {
+                problems.add("unknown function '" + call.name() + "'");
+            } else if (named.stream().noneMatch(signature -> signature.admits(call))) {
+                problems.add(named.stream().map(Vocabulary.Signature::usage).collect(Collectors.joining(", and ")));
+            }
+        }
+        call.arguments().forEach(argument -> visit(argument, depth + 1));
+    }
+
+    private void checkLoop(CelExpr.CelComprehension loop, int depth) {
+        visit(loop.iterRange(), depth + 1);
+        variables.add(loop.accuVar());
+        variables.add(loop.iterVar());
+        visit(loop.loopStep(), depth + 1);
+        variables.subList(variables.size() - 2, variables.size()).clear();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.bellows.model.expr;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The names that an expression may use, beside its variable. */
+public final class Vocabulary {
+    /** What {@code type(x)} may be compared with. */
+    public static final Set<String> TYPES = Set.of(
+            "null_type",
+            "bool",
+            "int",
+            "double",
+            "decimal",
+            "string",
+            "bytes",
+            "date",
+            "timestamp",
+            "duration",
+            "list",
+            "map");
+
+    /** One way to call a function. The value before the dot does not count among the arguments. */
+    public record Signature(String name, boolean onValue, int fewestArguments, int mostArguments) {
+        boolean admits(Call call) {
+            int count = call.arguments().size() - (call.onValue() ? 1 : 0);
+            return call.onValue() == onValue && count >= fewestArguments && count <= mostArguments;
+        }
+
+        String usage() {
+            String count =
+                    fewestArguments == mostArguments ? "" + fewestArguments : fewestArguments + " to " + mostArguments;
+            return "%s%s() takes %s argument%s"
+                    .formatted(onValue ? "x." : "", name, count, count.equals("1") ? "" : "s");
+        }
+    }
+
+    public static final List<Signature> FUNCTIONS = Stream.of(
+                    functions(1, 1, "size type dyn bool int double decimal string bytes date timestamp duration"),
+                    functions(1, 1, "math.abs math.sign math.ceil math.floor math.round math.trunc math.sqrt"),
+                    functions(1, 1, "math.isNaN math.isInf math.isFinite math.bitNot"),
+                    functions(1, 1, "base64.encode base64.decode strings.quote"),
+                    functions(2, 2, "matches regex.extractAll math.bitAnd math.bitOr math.bitXor"),
+                    functions(2, 2, "math.bitShiftLeft math.bitShiftRight"),
+                    functions(1, 32, "math.least math.greatest"),
+                    functions(3, 4, "regex.replace"),
+                    methods(0, 0, "size lowerAscii upperAscii trim reverse"),
+                    methods(0, 1, "join getFullYear getMonth getDate getDayOfMonth getDayOfWeek getDayOfYear"),
+                    methods(0, 1, "getHours getMinutes getSeconds getMilliseconds"),
+                    methods(1, 1, "contains startsWith endsWith matches charAt format"),
+                    methods(1, 2, "split substring indexOf lastIndexOf"),
+                    methods(2, 3, "replace"))
+            .flatMap(signatures -> signatures)
+            .toList();
+
+    private Vocabulary() {}
+
+    private static Stream<Signature> functions(int fewest, int most, String names) {
+        return Arrays.stream(names.split(" ")).map(name -> new Signature(name, false, fewest, most));
+    }
+
+    private static Stream<Signature> methods(int fewest, int most, String names) {
+        return Arrays.stream(names.split(" ")).map(name -> new Signature(name, true, fewest, most));
+    }
+}

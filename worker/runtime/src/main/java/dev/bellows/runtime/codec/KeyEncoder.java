@@ -1,0 +1,128 @@
+package dev.bellows.runtime.codec;
+
+import dev.bellows.runtime.row.Field;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.ValueKind;
+import dev.bellows.runtime.row.Values;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The canonical bytes of a record's key: a version, then each value. Equal keys give equal bytes, whatever the fields
+ * are called and whether a number is an int, a double or a decimal. It holds the last key that it encoded.
+ */
+public final class KeyEncoder {
+    private static final int VERSION = 1;
+    private static final BigDecimal SMALLEST_INT = BigDecimal.valueOf(Long.MIN_VALUE);
+    private static final BigDecimal LARGEST_INT = BigDecimal.valueOf(Long.MAX_VALUE);
+
+    private final Field[] fields;
+    private final ByteSink out = new ByteSink();
+    private boolean hasNull;
+    private boolean exact;
+    private long kindsSeen;
+
+    public KeyEncoder(List<String> key) {
+        fields = Field.all(key);
+    }
+
+    public KeyEncoder encode(Row row) {
+        out.truncate(0);
+        out.writeByte(VERSION);
+        hasNull = false;
+        exact = true;
+        for (int i = 0; i < fields.length; i++) {
+            Object value = fields[i].of(row);
+            ValueKind kind = ValueKind.of(value);
+            kindsSeen |= KeyKinds.bit(i, kind);
+            hasNull |= value == null;
+            if (!(value instanceof Long)
+                    && (kind == ValueKind.NUMBER || kind == ValueKind.LIST || kind == ValueKind.MAP)) {
+                exact = false;
+                value = canonical(value);
+            }
+            ValueCodec.write(out, value);
+        }
+        return this;
+    }
+
+    /** The key is the first {@link #size()} bytes, until the next one is encoded. */
+    public byte[] array() {
+        return out.array();
+    }
+
+    public int size() {
+        return out.size();
+    }
+
+    public byte[] toBytes() {
+        return Arrays.copyOf(out.array(), out.size());
+    }
+
+    public long hash() {
+        return KeyHash.of(out.array(), 0, out.size());
+    }
+
+    public int partition(int partitions) {
+        return KeyHash.partition(hash(), partitions);
+    }
+
+    /** Whether any of the key's fields is null or missing. Such a key is grouped, but never joined. */
+    public boolean hasNull() {
+        return hasNull;
+    }
+
+    /** Whether {@link #decode} gives the very values back. It does not for 2.0, which it gives as 2. */
+    public boolean isExact() {
+        return exact;
+    }
+
+    /** The kinds of value in all the keys so far, for {@link KeyKinds}. Combine several with a bitwise or. */
+    public long kindsSeen() {
+        return kindsSeen;
+    }
+
+    /** A key's values, in their canonical form. */
+    public static List<@Nullable Object> decode(byte[] bytes, int offset, int length) {
+        var in = new ByteSource();
+        in.reset(bytes, offset, length);
+        int version = in.readByte();
+        if (version != VERSION) {
+            throw new IllegalArgumentException(
+                    "a key has format version %d, and this release reads up to %d".formatted(version, VERSION));
+        }
+        List<@Nullable Object> values = new ArrayList<>(2);
+        while (in.hasMore()) {
+            values.add(ValueCodec.read(in));
+        }
+        return values;
+    }
+
+    private static @Nullable Object canonical(@Nullable Object value) {
+        if (value instanceof Double number && Values.isWhole(number)) {
+            return number.longValue();
+        } else if (value instanceof BigDecimal number) {
+            return canonicalDecimal(number.stripTrailingZeros());
+        } else if (value instanceof List<?> list) {
+            return list.stream().map(KeyEncoder::canonical).toList();
+        } else if (value instanceof Map<?, ?> map) {
+            Map<String, @Nullable Object> sorted = new TreeMap<>();
+            map.forEach((name, field) -> sorted.put(String.valueOf(name), canonical(field)));
+            return sorted;
+        }
+        return value;
+    }
+
+    private static Object canonicalDecimal(BigDecimal number) {
+        if (number.scale() <= 0 && number.compareTo(SMALLEST_INT) >= 0 && number.compareTo(LARGEST_INT) <= 0) {
+            return number.longValue();
+        }
+        Double nearest = number.doubleValue();
+        return Values.compare(nearest, number) == 0 ? nearest : number;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.bellows.runtime.codec;
+
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.row.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads blocks of {@link RowEncoder}. Damage, or a newer format, is an {@link IllegalArgumentException}. */
+public final class RowDecoder implements RowCursor {
+    private final ByteSource in = new ByteSource();
+    private final List<Schema> shapes = new ArrayList<>();
+    private Schema newest = Schema.EMPTY;
+    private boolean inBlock;
+
+    /** The first record of a block. To read many, reuse one decoder, so that they share their schema. */
+    public static Row decode(byte[] block) {
+        return new RowDecoder().first(block);
+    }
+
+    public Row first(byte[] block) {
+        Row row = reset(block, 0, block.length).next();
+        if (row == null) {
+            throw ByteSource.damaged("there are none");
+        }
+        return row;
+    }
+
+    /** Turns to one or more whole blocks, without copying them. */
+    public RowDecoder reset(byte[] bytes, int offset, int length) {
+        in.reset(bytes, offset, length);
+        inBlock = false;
+        return this;
+    }
+
+    @Override
+    public @Nullable Row next() {
+        while (in.hasMore()) {
+            long mark = in.readUnsigned();
+            if (mark == RowEncoder.BLOCK_START) {
+                startBlock();
+            } else if (!inBlock) {
+                throw ByteSource.damaged("they do not start with a version");
+            } else {
+                return readValues(mark == RowEncoder.NEW_SHAPE ? readShape() : knownShape(mark));
+            }
+        }
+        return null;
+    }
+
+    private void startBlock() {
+        long version = in.readUnsigned();
+        if (version < 1 || version > RowEncoder.VERSION) {
+            throw new IllegalArgumentException("records have format version %d, and this release reads up to %d"
+                    .formatted(version, RowEncoder.VERSION));
+        }
+        shapes.clear();
+        inBlock = true;
+    }
+
+    private Schema readShape() {
+        List<String> names = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            names.add(in.readString());
+        }
+        if (!newest.names().equals(names)) {
+            newest = Schema.of(names);
+        }
+        shapes.add(newest);
+        return newest;
+    }
+
+    private Schema knownShape(long mark) {
+        long index = mark - RowEncoder.FIRST_SHAPE;
+        if (index < 0 || index >= shapes.size()) {
+            throw ByteSource.damaged("a record's field names are missing");
+        }
+        return shapes.get((int) index);
+    }
+
+    private Row readValues(Schema schema) {
+        @Nullable Object[] values = new Object[schema.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = ValueCodec.read(in);
+        }
+        return new Row(schema, values);
+    }
+}

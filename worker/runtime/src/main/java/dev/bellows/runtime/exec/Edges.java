@@ -1,0 +1,116 @@
+package dev.bellows.runtime.exec;
+
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.graph.OnError;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.runtime.expr.Condition;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a vertex's results, bad records and late records down the edges that take them, and counts them. */
+final class Edges {
+    private static final Schema ERROR_FIELDS = Schema.of("step", "error", "raw");
+    /** Even in UTF-8's longest form, the error for an oversized record stays within the limit. */
+    private static final int LONGEST_RAW = Limits.RECORD_BYTES / 4;
+
+    private record Target(Outlet outlet, @Nullable Condition when) {}
+
+    private final List<Target> main = new ArrayList<>();
+    private final List<Target> errors = new ArrayList<>();
+    private final List<Target> late = new ArrayList<>();
+    private final OnError onError;
+    private long recordsOut;
+    private long dropped;
+
+    Edges(VertexPlan plan, Function<Link, Outlet> outlets) {
+        onError = plan.onError();
+        for (Link link : plan.outputs()) {
+            Expression when = link.edge().when();
+            List<Target> targets = switch (link.edge().output()) {
+                case MAIN -> main;
+                case ERRORS -> errors;
+                case LATE -> late;
+            };
+            targets.add(new Target(outlets.apply(link), when == null ? null : new Condition(when)));
+        }
+    }
+
+    void sendResult(String step, Row row) {
+        recordsOut++;
+        for (int i = 0; i < main.size(); i++) {
+            try {
+                offer(main.get(i), row);
+            } catch (BadRecordException e) {
+                sendBad(step, e, row);
+            }
+        }
+    }
+
+    void sendLate(String step, Row row) {
+        if (!sendAside(late, step, row)) {
+            dropped++;
+        }
+    }
+
+    void sendBad(String step, BadRecordException bad, @Nullable Row row) {
+        if (!errors.isEmpty() && sendAside(errors, step, errorRecord(step, bad, row))) {
+            return;
+        }
+        if (onError == OnError.FAIL) {
+            throw StepFailure.badRecord(step, bad, row);
+        }
+        dropped++;
+    }
+
+    private static Row errorRecord(String step, BadRecordException bad, @Nullable Row row) {
+        String raw = bad.raw() == null && row != null ? row.toString() : bad.raw();
+        if (raw != null && raw.length() > LONGEST_RAW) {
+            raw = raw.substring(0, LONGEST_RAW);
+        }
+        return new Row(ERROR_FIELDS, new @Nullable Object[] {step, bad.reason(), raw});
+    }
+
+    /** Whether any edge took the record. One that goes bad on its way aside has nowhere left to go. */
+    private static boolean sendAside(List<Target> targets, String step, Row row) {
+        boolean taken = false;
+        try {
+            for (Target target : targets) {
+                taken |= offer(target, row);
+            }
+        } catch (BadRecordException e) {
+            throw StepFailure.badRecord(step, e, row);
+        }
+        return taken;
+    }
+
+    private static boolean offer(Target target, Row row) {
+        if (target.when != null && !target.when.test(row)) {
+            return false;
+        }
+        target.outlet.accept(row);
+        return true;
+    }
+
+    void finish() {
+        for (List<Target> targets : List.of(main, errors, late)) {
+            for (Target target : targets) {
+                target.outlet.finish();
+            }
+        }
+    }
+
+    long recordsOut() {
+        return recordsOut;
+    }
+
+    long dropped() {
+        return dropped;
+    }
+}

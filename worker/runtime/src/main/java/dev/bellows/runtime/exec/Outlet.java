@@ -1,0 +1,12 @@
+package dev.bellows.runtime.exec;
+
+import dev.bellows.runtime.row.Row;
+
+/** The sending end of an edge. It gets only the records that are meant for it. */
+@FunctionalInterface
+public interface Outlet {
+    void accept(Row row);
+
+    /** Every step has finished. */
+    default void finish() {}
+}

@@ -1,0 +1,64 @@
+package dev.bellows.runtime.exec;
+
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A step cannot go on, which fails its task. */
+public final class StepFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    private static final int LONGEST_RECORD = 200;
+
+    private final String step;
+    private final String reason;
+    private final boolean permanent;
+
+    private StepFailure(String step, String reason, boolean permanent, @Nullable Throwable cause) {
+        super("step " + step + ": " + reason, cause);
+        this.step = step;
+        this.reason = reason;
+        this.permanent = permanent;
+    }
+
+    /** A fault of the data or the graph, which another attempt would meet too. */
+    public static StepFailure permanent(String step, String reason) {
+        return new StepFailure(step, reason, true, null);
+    }
+
+    /** A fault that another attempt may not meet. */
+    public static StepFailure retryable(String step, String reason, @Nullable Throwable cause) {
+        return new StepFailure(step, reason, false, cause);
+    }
+
+    /** A bad record that nothing takes. {@code row} is the one that the step was given, if any. */
+    public static StepFailure badRecord(String step, BadRecordException bad, @Nullable Row row) {
+        if (row == null || bad.raw() != null) {
+            return permanent(step, bad.reason());
+        }
+        String json = row.toString();
+        String shown = json.length() > LONGEST_RECORD ? json.substring(0, LONGEST_RECORD) + "..." : json;
+        return permanent(step, bad.reason() + ", in the record " + shown);
+    }
+
+    /** Names the step on any other exception, which stays the cause. */
+    static StepFailure of(String step, RuntimeException thrown) {
+        if (thrown instanceof StepFailure failure) {
+            return failure;
+        }
+        return retryable(step, Objects.requireNonNullElse(thrown.getMessage(), thrown.toString()), thrown);
+    }
+
+    public String step() {
+        return step;
+    }
+
+    /** The message without the step's name. */
+    public String reason() {
+        return reason;
+    }
+
+    public boolean isPermanent() {
+        return permanent;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.bellows.runtime.expr;
+
+import dev.bellows.model.graph.Limits;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Values;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Two ints give an int. A double makes the result a double, unless the other side is a decimal, which stays exact. */
+enum Arithmetic {
+    PLUS("+"),
+    MINUS("-"),
+    TIMES("*"),
+    DIVIDE("/"),
+    REMAINDER("%");
+
+    /** Twice the digits of any SQL decimal, so sums and products are exact, yet 1e999999999 + 1 is quick. */
+    private static final MathContext EXACT_ENOUGH = new MathContext(80, RoundingMode.HALF_EVEN);
+
+    private final String symbol;
+
+    Arithmetic(String symbol) {
+        this.symbol = symbol;
+    }
+
+    static Object add(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof Number) {
+            return PLUS.apply(left, right);
+        } else if (left instanceof String a && right instanceof String b) {
+            requireWithinLimit((long) a.length() + b.length());
+            return a.concat(b);
+        } else if (left instanceof List<?> a && right instanceof List<?> b) {
+            requireWithinLimit((long) a.size() + b.size());
+            List<@Nullable Object> both = new ArrayList<>(a);
+            both.addAll(b);
+            return both;
+        } else if (left instanceof byte[] a && right instanceof byte[] b) {
+            requireWithinLimit((long) a.length + b.length);
+            return ByteBuffer.allocate(a.length + b.length).put(a).put(b).array();
+        }
+        return left instanceof Duration && !(right instanceof Duration)
+                ? PLUS.ofTimes(right, left)
+                : PLUS.ofTimes(left, right);
+    }
+
+    private static void requireWithinLimit(long length) {
+        if (length > Limits.RECORD_BYTES) {
+            throw new BadRecordException(
+                    "the result is past a record's limit of " + (Limits.RECORD_BYTES >> 20) + " MiB");
+        }
+    }
+
+    static Object subtract(@Nullable Object left, @Nullable Object right) {
+        return left instanceof Number ? MINUS.apply(left, right) : MINUS.ofTimes(left, right);
+    }
+
+    static Object negate(@Nullable Object value) {
+        if (value instanceof Number) {
+            return TIMES.apply(-1L, value);
+        }
+        throw new BadRecordException("cannot negate " + Values.describe(value));
+    }
+
+    Object apply(@Nullable Object left, @Nullable Object right) {
+        if (!(left instanceof Number a && right instanceof Number b)) {
+            throw Operators.unsupported(left, symbol, right);
+        }
+        try {
+            if (a instanceof Long x && b instanceof Long y) {
+                return ofInts(x, y);
+            }
+            if ((a instanceof BigDecimal || b instanceof BigDecimal) && isFinite(a) && isFinite(b)) {
+                return ofDecimals(Values.toDecimal(a), Values.toDecimal(b));
+            }
+            return ofDoubles(a.doubleValue(), b.doubleValue());
+        } catch (ArithmeticException e) {
+            String fault = Values.compare(b, 0L) == 0 ? "division by zero" : "overflow";
+            throw new BadRecordException(fault + " in " + a + " " + symbol + " " + b);
+        }
+    }
+
+    private static boolean isFinite(Number number) {
+        return !(number instanceof Double real) || Double.isFinite(real);
+    }
+
+    private long ofInts(long a, long b) {
+        return switch (this) {
+            case PLUS -> Math.addExact(a, b);
+            case MINUS -> Math.subtractExact(a, b);
+            case TIMES -> Math.multiplyExact(a, b);
+            case DIVIDE -> b == -1 ? Math.negateExact(a) : a / b;
+            case REMAINDER -> a % b;
+        };
+    }
+
+    private double ofDoubles(double a, double b) {
+        return switch (this) {
+            case PLUS -> a + b;
+            case MINUS -> a - b;
+            case TIMES -> a * b;
+            case DIVIDE -> a / b;
+            case REMAINDER -> a % b;
+        };
+    }
+
+    private BigDecimal ofDecimals(BigDecimal a, BigDecimal b) {
+        return switch (this) {
+            case PLUS -> a.add(b, EXACT_ENOUGH);
+            case MINUS -> a.subtract(b, EXACT_ENOUGH);
+            case TIMES -> a.multiply(b, EXACT_ENOUGH);
+            case DIVIDE -> a.divide(b, MathContext.DECIMAL128);
+            case REMAINDER -> a.remainder(b, EXACT_ENOUGH);
+        };
+    }
+
+    private Object ofTimes(@Nullable Object left, @Nullable Object right) {
+        Object start = Comparisons.dateAsTimestamp(left);
+        try {
+            if (right instanceof Duration span) {
+                Duration signed = this == MINUS ? span.negated() : span;
+                if (start instanceof Instant time) {
+                    return time.plus(signed);
+                } else if (start instanceof Duration other) {
+                    return other.plus(signed);
+                }
+            } else if (this == MINUS
+                    && start instanceof Instant to
+                    && Comparisons.dateAsTimestamp(right) instanceof Instant from) {
+                return Duration.between(from, to);
+            }
+        } catch (ArithmeticException | DateTimeException e) {
+            throw new BadRecordException("overflow in " + left + " " + symbol + " " + right);
+        }
+        throw Operators.unsupported(left, symbol, right);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.bellows.runtime.expr;
+
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/** The conversions that are common, or that the library lacks. Null leaves one to the library. */
+final class Conversions {
+    private static final int LONGEST_SCALE = 1_000;
+
+    private Conversions() {}
+
+    static @Nullable Long toInt(@Nullable Object value) {
+        try {
+            if (value instanceof String text) {
+                return Long.parseLong(text);
+            } else if (value instanceof BigDecimal number) {
+                return number.setScale(0, RoundingMode.DOWN).longValueExact();
+            } else if (value instanceof Double number && Math.abs(number) < 0x1p63) {
+                return number.longValue();
+            }
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw cannotConvert(value, "an int");
+        }
+        return value instanceof Long number ? number : null;
+    }
+
+    static @Nullable Double toDouble(@Nullable Object value) {
+        if (value instanceof String text) {
+            try {
+                return Double.parseDouble(text);
+            } catch (NumberFormatException e) {
+                throw cannotConvert(value, "a double");
+            }
+        }
+        return value instanceof Number number ? Double.valueOf(number.doubleValue()) : null;
+    }
+
+    static @Nullable String toText(@Nullable Object value) {
+        if (value instanceof BigDecimal number) {
+            return Values.text(number);
+        } else if (value instanceof Duration duration) {
+            return text(duration);
+        }
+        boolean plain = value instanceof String
+                || value instanceof Long
+                || value instanceof Boolean
+                || value instanceof LocalDate;
+        return plain ? String.valueOf(value) : null;
+    }
+
+    /** In seconds, which {@code duration()} reads back. */
+    static String text(Duration duration) {
+        BigDecimal seconds =
+                BigDecimal.valueOf(duration.getSeconds()).add(BigDecimal.valueOf(duration.toNanosPart(), 9));
+        return seconds.stripTrailingZeros().toPlainString() + "s";
+    }
+
+    static BigDecimal toDecimal(@Nullable Object value) {
+        try {
+            BigDecimal decimal = value instanceof Number number
+                    ? Values.toDecimal(number)
+                    : value instanceof String text ? new BigDecimal(text) : null;
+            if (decimal != null && Math.abs((long) decimal.scale()) <= LONGEST_SCALE) {
+                return decimal;
+            }
+        } catch (NumberFormatException e) {
+            throw cannotConvert(value, "a decimal");
+        }
+        throw cannotConvert(value, "a decimal");
+    }
+
+    static LocalDate toDate(@Nullable Object value) {
+        try {
+            if (value instanceof LocalDate date) {
+                return date;
+            } else if (value instanceof Instant time) {
+                return LocalDate.ofInstant(time, ZoneOffset.UTC);
+            } else if (value instanceof String text) {
+                return LocalDate.parse(text);
+            }
+        } catch (DateTimeException e) {
+            throw cannotConvert(value, "a date");
+        }
+        throw cannotConvert(value, "a date");
+    }
+
+    static @Nullable Instant toTimestamp(@Nullable Object value) {
+        try {
+            if (value instanceof String text) {
+                return OffsetDateTime.parse(text).toInstant();
+            } else if (value instanceof Long seconds) {
+                return Instant.ofEpochSecond(seconds);
+            }
+        } catch (DateTimeException e) {
+            throw cannotConvert(value, "a timestamp");
+        }
+        return Comparisons.dateAsTimestamp(value) instanceof Instant time ? time : null;
+    }
+
+    private static BadRecordException cannotConvert(@Nullable Object value, String type) {
+        return new BadRecordException("cannot make " + type + " of " + Values.describe(value));
+    }
+}

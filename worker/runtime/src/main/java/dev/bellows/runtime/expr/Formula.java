@@ -1,0 +1,108 @@
+package dev.bellows.runtime.expr;
+
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled expression, for one thread. One that cannot be evaluated throws a {@link BadRecordException}. */
+public final class Formula {
+    private static final Pattern PLAIN_FIELD = Pattern.compile("r\\.([A-Za-z_]\\w*)");
+
+    private final String source;
+    private final Term term;
+    private final @Nullable Object[] slots;
+    private final boolean computed;
+
+    private Formula(String source, Term term, int slots, boolean computed) {
+        this.source = source;
+        this.term = term;
+        this.slots = new Object[slots];
+        this.computed = computed;
+    }
+
+    /** For {@link #evaluate(Row)}. A plain {@code r.field} does not even load the parser. */
+    public static Formula overRecord(Expression expression) {
+        Matcher plain = PLAIN_FIELD.matcher(expression.source());
+        if (plain.matches()) {
+            return new Formula(expression.source(), Access.field(plain.group(1)), 1, false);
+        }
+        return compile(expression.source(), "r");
+    }
+
+    /** For {@link #evaluate(long)}. */
+    public static Formula overIndex(Expression expression) {
+        if (expression.source().equals("i")) {
+            return new Formula("i", slots -> slots[0], 1, false);
+        }
+        return compile(expression.source(), "i");
+    }
+
+    private static Formula compile(String source, String variable) {
+        var compiler = new TermCompiler(variable);
+        Term term = compiler.compile(source);
+        return new Formula(source, term, compiler.slotCount(), true);
+    }
+
+    public @Nullable Object evaluate(Row row) {
+        return evaluateWith(row);
+    }
+
+    public @Nullable Object evaluate(long index) {
+        return evaluateWith(index);
+    }
+
+    private @Nullable Object evaluateWith(Object variable) {
+        slots[0] = variable;
+        try {
+            Object value = term.evaluate(slots);
+            return computed ? storable(value, 1) : value;
+        } catch (BadRecordException e) {
+            throw failure(e.reason());
+        }
+    }
+
+    /** A complaint about the expression or its result. */
+    public BadRecordException failure(String reason) {
+        return new BadRecordException("`" + source + "`: " + reason);
+    }
+
+    /** Records hold no durations, and only strings as map keys. */
+    private static @Nullable Object storable(@Nullable Object value, int depth) {
+        if (value instanceof String || value instanceof Number || value instanceof Boolean) {
+            return value;
+        } else if (value instanceof Duration duration) {
+            return Conversions.text(duration);
+        } else if (value instanceof List<?> list) {
+            return storableList(list, deeper(depth));
+        } else if (value instanceof Map<?, ?> map) {
+            Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+            map.forEach((key, field) -> copy.put(String.valueOf(key), storable(field, deeper(depth))));
+            return copy;
+        }
+        return value;
+    }
+
+    private static List<?> storableList(List<?> list, int depth) {
+        for (Object element : list) {
+            if (!(element instanceof String || element instanceof Number)) {
+                return list.stream().map(each -> storable(each, depth)).toList();
+            }
+        }
+        return list;
+    }
+
+    private static int deeper(int depth) {
+        if (depth >= Limits.NESTING_DEPTH) {
+            throw new BadRecordException("the record would be nested more than " + Limits.NESTING_DEPTH + " deep");
+        }
+        return depth + 1;
+    }
+}

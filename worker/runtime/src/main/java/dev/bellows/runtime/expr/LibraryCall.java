@@ -1,0 +1,28 @@
+package dev.bellows.runtime.expr;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One call site of a function of the CEL library, which is not loaded until a record needs it. */
+final class LibraryCall {
+    private final String name;
+    private final String source;
+    private @Nullable CelLibrary program;
+
+    LibraryCall(String name, boolean onValue, int count) {
+        var call = new StringBuilder(onValue ? "x[0]." : "").append(name).append('(');
+        for (int i = onValue ? 1 : 0; i < count; i++) {
+            call.append("x[").append(i).append(i + 1 < count ? "], " : "]");
+        }
+        this.name = name;
+        this.source = call.append(')').toString();
+    }
+
+    @Nullable
+    Object apply(@Nullable Object[] arguments) {
+        if (program == null) {
+            program = new CelLibrary(name, source);
+        }
+        return program.apply(Arrays.asList(arguments));
+    }
+}

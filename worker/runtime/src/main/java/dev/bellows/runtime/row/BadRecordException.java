@@ -1,0 +1,29 @@
+package dev.bellows.runtime.row;
+
+import org.jspecify.annotations.Nullable;
+
+/** One record cannot be processed. The executor fails, skips it or sends it down the Errors edges. */
+public final class BadRecordException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final @Nullable String raw;
+
+    /** For a step: the executor knows which record it was given. */
+    public BadRecordException(String cause) {
+        this(cause, null);
+    }
+
+    /** For a reader: {@code raw} is the text that did not parse. */
+    public BadRecordException(String cause, @Nullable String raw) {
+        super(cause, null, false, false);
+        this.raw = raw;
+    }
+
+    public @Nullable String raw() {
+        return raw;
+    }
+
+    public String reason() {
+        return String.valueOf(getMessage());
+    }
+}

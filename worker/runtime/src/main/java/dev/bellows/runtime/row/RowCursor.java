@@ -1,0 +1,41 @@
+package dev.bellows.runtime.row;
+
+import java.util.Iterator;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Records that are made one at a time, as they are asked for. */
+@FunctionalInterface
+public interface RowCursor {
+    RowCursor EMPTY = () -> null;
+
+    /** Null at the end. After a {@link BadRecordException} it goes on with the next record. */
+    @Nullable
+    Row next();
+
+    static RowCursor of(Iterable<Row> rows) {
+        Iterator<Row> iterator = rows.iterator();
+        return () -> iterator.hasNext() ? iterator.next() : null;
+    }
+
+    /** The records of each part in turn. A part is asked for only when the one before it has ended. */
+    static RowCursor concat(Supplier<@Nullable RowCursor> parts) {
+        return new RowCursor() {
+            private @Nullable RowCursor part = EMPTY;
+
+            @Override
+            public @Nullable Row next() {
+                while (part != null) {
+                    Row row = part.next();
+                    if (row != null) {
+                        return row;
+                    }
+                    // Lets go of the part's memory before the next one is built.
+                    part = EMPTY;
+                    part = parts.get();
+                }
+                return null;
+            }
+        };
+    }
+}

@@ -1,0 +1,150 @@
+package dev.bellows.runtime.row;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Order, size and names of record values. */
+public final class Values {
+    private static final int LONGEST_PLAIN_SCALE = 1_000;
+    private static final int LONGEST_QUOTE = 60;
+
+    private Values() {}
+
+    /** A total order: by {@link ValueKind}, then by value. Numbers compare across types, and NaN is the largest. */
+    public static int compare(@Nullable Object left, @Nullable Object right) {
+        if (left == null || right == null) {
+            return Boolean.compare(left != null, right != null);
+        }
+        if (left instanceof Long a && right instanceof Long b) {
+            return Long.compare(a, b);
+        }
+        ValueKind kind = ValueKind.of(left);
+        int byKind = kind.compareTo(ValueKind.of(right));
+        if (byKind != 0) {
+            return byKind;
+        }
+        return switch (kind) {
+            case NULL -> 0;
+            case BOOL -> ((Boolean) left).compareTo((Boolean) right);
+            case NUMBER -> compareNumbers((Number) left, (Number) right);
+            case STRING -> ((String) left).compareTo((String) right);
+            case DATE -> ((LocalDate) left).compareTo((LocalDate) right);
+            case TIMESTAMP -> ((Instant) left).compareTo((Instant) right);
+            case BYTES -> Arrays.compareUnsigned((byte[]) left, (byte[]) right);
+            case LIST -> compareLists((List<?>) left, (List<?>) right);
+            case MAP -> compareLists(sortedEntries((Map<?, ?>) left), sortedEntries((Map<?, ?>) right));
+        };
+    }
+
+    private static int compareNumbers(Number left, Number right) {
+        // Adding zero turns -0.0 into 0.0.
+        int roughly = Double.compare(left.doubleValue() + 0.0, right.doubleValue() + 0.0);
+        if (roughly != 0 || (left instanceof Double && right instanceof Double)) {
+            return roughly;
+        }
+        if (left instanceof Double a && a.isInfinite()) {
+            return (int) Math.signum(a);
+        }
+        if (right instanceof Double b && b.isInfinite()) {
+            return (int) -Math.signum(b);
+        }
+        return toDecimal(left).compareTo(toDecimal(right));
+    }
+
+    private static int compareLists(List<?> left, List<?> right) {
+        for (int i = 0; i < Math.min(left.size(), right.size()); i++) {
+            int order = compare(left.get(i), right.get(i));
+            if (order != 0) {
+                return order;
+            }
+        }
+        return Integer.compare(left.size(), right.size());
+    }
+
+    /** A map's keys in order, each followed by its value. */
+    public static List<@Nullable Object> sortedEntries(Map<?, ?> map) {
+        List<Object> keys = new ArrayList<>(map.keySet());
+        keys.sort(Values::compare);
+        List<@Nullable Object> entries = new ArrayList<>();
+        for (Object key : keys) {
+            entries.add(key);
+            entries.add(map.get(key));
+        }
+        return entries;
+    }
+
+    /** Whether a long can hold the double exactly. */
+    public static boolean isWhole(double number) {
+        return number == Math.rint(number) && number >= -0x1p63 && number < 0x1p63;
+    }
+
+    /** A finite number as a decimal. A fractional double counts as its shortest spelling, so 0.1 equals 0.1. */
+    public static BigDecimal toDecimal(Number number) {
+        if (number instanceof BigDecimal decimal) {
+            return decimal;
+        }
+        if (number instanceof Double real && !isWhole(real)) {
+            // Double.toString gives different digits on different JDKs.
+            return new BigDecimal(NumberOutput.toString(real, true));
+        }
+        return BigDecimal.valueOf(number.longValue());
+    }
+
+    /** A decimal's digits, with an exponent only where they would be absurdly many. */
+    public static String text(BigDecimal number) {
+        return Math.abs((long) number.scale()) > LONGEST_PLAIN_SCALE ? number.toString() : number.toPlainString();
+    }
+
+    /** The value's type and the start of its text, for an error message. */
+    public static String describe(@Nullable Object value) {
+        if (value == null) {
+            return "null";
+        }
+        String json = JsonValues.toJson(value);
+        return typeName(value) + " "
+                + (json.length() > LONGEST_QUOTE ? json.substring(0, LONGEST_QUOTE) + "..." : json);
+    }
+
+    public static String typeName(Object value) {
+        if (value instanceof Number) {
+            return value instanceof Long ? "int" : value instanceof Double ? "double" : "decimal";
+        }
+        return value instanceof Duration ? "duration" : ValueKind.of(value).label();
+    }
+
+    /** Roughly the bytes of heap that a value takes, erring on the high side. */
+    public static long heapBytes(@Nullable Object value) {
+        if (value == null) {
+            return 0;
+        }
+        return switch (ValueKind.of(value)) {
+            case NULL, BOOL -> 0;
+            case NUMBER -> value instanceof BigDecimal decimal ? 96 + decimal.precision() : 24;
+            case DATE, TIMESTAMP -> 24;
+            case STRING -> 48 + 2L * ((String) value).length();
+            case BYTES -> 24L + ((byte[]) value).length;
+            case LIST -> heapBytesOfAll((List<?>) value);
+            case MAP -> {
+                Map<?, ?> map = (Map<?, ?>) value;
+                yield 48L * map.size() + heapBytesOfAll(map.keySet()) + heapBytesOfAll(map.values());
+            }
+        };
+    }
+
+    private static long heapBytesOfAll(Collection<?> values) {
+        long bytes = 64;
+        for (Object value : values) {
+            bytes += 8 + heapBytes(value);
+        }
+        return bytes;
+    }
+}
