@@ -11,15 +11,21 @@ import java.util.Optional;
  * different tasks, so each producer notes the kinds that it wrote, as bits, and the join checks those of its two sides.
  */
 public final class KeyKinds {
-    private static final int FIRST = ValueKind.BOOL.ordinal();
-    private static final int KINDS = ValueKind.TIMESTAMP.ordinal() - FIRST + 1;
+    private static final int KINDS = 5;
     private static final int FIELDS = Long.SIZE / KINDS;
 
     private KeyKinds() {}
 
     static long bit(int field, ValueKind kind) {
-        int offset = kind.ordinal() - FIRST;
-        return field < FIELDS && offset >= 0 && offset < KINDS ? 1L << (field * KINDS + offset) : 0;
+        long bit = switch (kind) {
+            case BOOL -> 1;
+            case NUMBER -> 2;
+            case STRING -> 4;
+            case DATE -> 8;
+            case TIMESTAMP -> 16;
+            case NULL, BYTES, LIST, MAP -> 0;
+        };
+        return field < FIELDS ? bit << (field * KINDS) : 0;
     }
 
     /** Why keys of these kinds cannot be joined, if they cannot. */
