@@ -43,7 +43,7 @@ public final class RowDecoder implements RowCursor {
             } else if (!inBlock) {
                 throw ByteSource.damaged("they do not start with a version");
             } else {
-                return readValues(mark == RowEncoder.NEW_SHAPE ? readShape() : knownShape(mark));
+                return ValueCodec.readRow(in, mark == RowEncoder.NEW_SHAPE ? readShape() : knownShape(mark));
             }
         }
         return null;
@@ -77,13 +77,5 @@ public final class RowDecoder implements RowCursor {
             throw ByteSource.damaged("a record's field names are missing");
         }
         return shapes.get((int) index);
-    }
-
-    private Row readValues(Schema schema) {
-        @Nullable Object[] values = new Object[schema.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = ValueCodec.read(in);
-        }
-        return new Row(schema, values);
     }
 }

@@ -2,6 +2,8 @@ package dev.bellows.runtime.codec;
 
 import dev.bellows.model.graph.Limits;
 import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -90,6 +92,14 @@ final class ValueCodec {
         } else {
             throw new BadRecordException("a value is nested more than " + Limits.NESTING_DEPTH + " deep");
         }
+    }
+
+    static Row readRow(ByteSource in, Schema schema) {
+        @Nullable Object[] values = new Object[schema.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = read(in);
+        }
+        return new Row(schema, values);
     }
 
     static @Nullable Object read(ByteSource in) {

@@ -60,7 +60,7 @@ public final class Values {
         return toDecimal(left).compareTo(toDecimal(right));
     }
 
-    private static int compareLists(List<?> left, List<?> right) {
+    public static int compareLists(List<?> left, List<?> right) {
         for (int i = 0; i < Math.min(left.size(), right.size()); i++) {
             int order = compare(left.get(i), right.get(i));
             if (order != 0) {
@@ -71,7 +71,7 @@ public final class Values {
     }
 
     /** A map's keys in order, each followed by its value. */
-    public static List<@Nullable Object> sortedEntries(Map<?, ?> map) {
+    private static List<@Nullable Object> sortedEntries(Map<?, ?> map) {
         List<Object> keys = new ArrayList<>(map.keySet());
         keys.sort(Values::compare);
         List<@Nullable Object> entries = new ArrayList<>();

@@ -1,0 +1,125 @@
+package dev.bellows.runtime.keyed;
+
+import dev.bellows.model.graph.Aggregation;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.runtime.expr.Formula;
+import dev.bellows.runtime.row.Field;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.row.Values;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The output fields of an aggregate step. The public methods work on one group whose state the caller keeps: a record,
+ * which can be stored like any other. State follows each field's name, so fields may be added and removed.
+ */
+public final class Aggregates {
+    private final Schema names;
+    private final List<Aggregation.Kind> kinds;
+    private final @Nullable Formula[] formulas;
+    private final Field[] stateFields;
+    private final @Nullable Object[] arguments;
+
+    public Aggregates(Map<String, Aggregation> fields) {
+        names = Schema.of(List.copyOf(fields.keySet()));
+        kinds = fields.values().stream().map(Aggregation::kind).toList();
+        stateFields = Field.all(names.names());
+        arguments = new Object[fields.size()];
+        formulas = new Formula[fields.size()];
+        int i = 0;
+        for (Aggregation aggregation : fields.values()) {
+            Expression argument = aggregation.argument();
+            formulas[i++] = argument == null ? null : Formula.overRecord(argument);
+        }
+    }
+
+    /** The state after one more record; null is the state before the first. */
+    public Row add(@Nullable Row state, Row record) {
+        Accumulator[] group = oneGroup(state == null ? Row.EMPTY : state);
+        evaluate(record);
+        addEvaluated(group, 0);
+        return toRow(group, Accumulator::partial);
+    }
+
+    public Row merge(Row state, Row other) {
+        Accumulator[] group = oneGroup(state);
+        merge(group, 0, other);
+        return toRow(group, Accumulator::partial);
+    }
+
+    /** The fields' values. A sum too large for an int is a {@link BadRecordException}. */
+    public Row result(Row state) {
+        return toRow(oneGroup(state), Accumulator::result);
+    }
+
+    private Accumulator[] oneGroup(Row state) {
+        Accumulator[] group = newAccumulators(1);
+        merge(group, 0, state);
+        return group;
+    }
+
+    private Row toRow(Accumulator[] group, Reading reading) {
+        @Nullable Object[] values = new Object[group.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = reading.of(group[i], 0);
+        }
+        return new Row(names, values);
+    }
+
+    /** Either the partial or the result of a group. */
+    @FunctionalInterface
+    interface Reading {
+        @Nullable
+        Object of(Accumulator accumulator, int group);
+    }
+
+    List<String> names() {
+        return names.names();
+    }
+
+    Accumulator[] newAccumulators(int groups) {
+        var accumulators = new Accumulator[names.size()];
+        for (int i = 0; i < accumulators.length; i++) {
+            accumulators[i] = Accumulator.of(names.name(i), kinds.get(i));
+            accumulators[i].grow(groups);
+        }
+        return accumulators;
+    }
+
+    /** Works out every argument before any is added, so that a bad record changes nothing. */
+    void evaluate(Row record) {
+        for (int i = 0; i < arguments.length; i++) {
+            Formula formula = formulas[i];
+            Object value = formula == null ? Boolean.TRUE : formula.evaluate(record);
+            if (formula != null && value != null && !(value instanceof Number) && needsNumbers(kinds.get(i))) {
+                throw formula.failure("cannot add up " + Values.describe(value)
+                        + (value instanceof String ? " (declare its type in `columns`, or convert it)" : ""));
+            }
+            arguments[i] = value;
+        }
+    }
+
+    private static boolean needsNumbers(Aggregation.Kind kind) {
+        return kind == Aggregation.Kind.SUM || kind == Aggregation.Kind.AVG;
+    }
+
+    void addEvaluated(Accumulator[] accumulators, int group) {
+        for (int i = 0; i < arguments.length; i++) {
+            Object value = arguments[i];
+            if (value != null) {
+                accumulators[i].add(group, value);
+            }
+        }
+    }
+
+    void merge(Accumulator[] accumulators, int group, Row state) {
+        for (int i = 0; i < stateFields.length; i++) {
+            Object partial = stateFields[i].of(state);
+            if (partial != null) {
+                accumulators[i].merge(group, partial);
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.bellows.runtime.keyed;
+
+import dev.bellows.runtime.row.Values;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The least or the greatest value. The order is total, so the answer does not depend on which came first. */
+final class Extremes implements Accumulator {
+    private final int direction;
+    private @Nullable Object[] best = new Object[0];
+    private long valueBytes;
+
+    Extremes(int direction) {
+        this.direction = direction;
+    }
+
+    @Override
+    public void grow(int groups) {
+        best = Arrays.copyOf(best, groups);
+    }
+
+    @Override
+    public void add(int group, Object value) {
+        if (best[group] == null || Integer.signum(Values.compare(value, best[group])) == direction) {
+            valueBytes += Values.heapBytes(value) - Values.heapBytes(best[group]);
+            best[group] = value;
+        }
+    }
+
+    @Override
+    public @Nullable Object partial(int group) {
+        return best[group];
+    }
+
+    @Override
+    public void merge(int group, Object partial) {
+        add(group, partial);
+    }
+
+    @Override
+    public @Nullable Object result(int group) {
+        return best[group];
+    }
+
+    @Override
+    public long bytesUsed(int groups) {
+        return (long) groups * Integer.BYTES + valueBytes;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.bellows.runtime.step;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.exec.Outlet;
+import dev.bellows.runtime.exec.Source;
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.keyed.Combiner;
+import dev.bellows.runtime.keyed.HashAggregate;
+import dev.bellows.runtime.keyed.HashJoin;
+import dev.bellows.runtime.keyed.SortedSource;
+import dev.bellows.runtime.keyed.Workspace;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Makes the running parts of one task, and shares its memory equally among those that need any. */
+public final class Steps {
+    private final VertexPlan plan;
+    private final Workspace share;
+
+    public Steps(VertexPlan plan, Workspace workspace) {
+        this.plan = plan;
+        int users = 0;
+        for (Step step : plan.steps()) {
+            users += needsMemory(step.operation()) ? 1 : 0;
+        }
+        for (Link link : plan.inputs()) {
+            users += link.edge().sortBy().isEmpty() ? 0 : 1;
+        }
+        for (Link link : plan.outputs()) {
+            users += link.combiner() == null ? 0 : 1;
+        }
+        this.share = workspace.share(users);
+    }
+
+    private static boolean needsMemory(Operation operation) {
+        return operation instanceof Operation.Aggregate || operation instanceof Operation.Join;
+    }
+
+    /** For any step but those that read, generate or write. An aggregate or a join is the batch kind. */
+    public Operator operator(Step step) {
+        Operation operation = step.operation();
+        if (operation instanceof Operation.Filter filter) {
+            return new FilterStep(filter);
+        } else if (operation instanceof Operation.SetFields set) {
+            return new SetStep(set);
+        } else if (operation instanceof Operation.Select select) {
+            return new SelectStep(select);
+        } else if (operation instanceof Operation.Explode explode) {
+            return new ExplodeStep(explode);
+        } else if (operation instanceof Operation.Aggregate aggregate) {
+            return new HashAggregate(
+                    aggregate, step.inputs().stream().map(this::isCombined).toList(), share);
+        } else if (operation instanceof Operation.Join join) {
+            return new HashJoin(step.name(), join, share);
+        }
+        throw StepFailure.permanent(
+                step.name(), "this worker cannot run " + operation.getClass().getSimpleName());
+    }
+
+    private boolean isCombined(Step.Input input) {
+        return plan.inputs().stream()
+                .anyMatch(link -> link.combiner() != null
+                        && input.equals(Step.Input.vertex(link.edge().from())));
+    }
+
+    /** Puts the edge's combiner, if it has one, before its sending end. */
+    public Outlet outlet(Link link, Outlet edge) {
+        Step combiner = link.combiner();
+        return combiner == null ? edge : new Combiner(combiner, edge, share);
+    }
+
+    /** Puts the edge's sort, if it has one, after its receiving end. */
+    public Source source(Link link, Source edge) {
+        List<String> sortBy = link.edge().sortBy();
+        return sortBy.isEmpty() ? edge : new SortedSource(edge, sortBy, share);
+    }
+
+    /**
+     * Fails a join whose sides' keys could never match, though they went to other tasks.
+     *
+     * @param kindsByProducer for each upstream vertex, the {@link KeyEncoder#kindsSeen()} of its tasks, combined
+     */
+    public void checkJoinKeys(Map<String, Long> kindsByProducer) {
+        for (Step step : plan.steps()) {
+            if (step.operation() instanceof Operation.Join join) {
+                long left = kinds(step.inputs().get(0), join.leftKey(), kindsByProducer);
+                long right = kinds(step.inputs().get(1), join.rightKey(), kindsByProducer);
+                HashJoin.requireJoinable(step.name(), join, left, right);
+            }
+        }
+    }
+
+    /** Follows the input back to its edge, through the steps that leave a key's values as they are. */
+    private long kinds(Step.Input input, List<String> key, Map<String, Long> kindsByProducer) {
+        Step.Input origin = input;
+        for (int i = plan.steps().size() - 1; i >= 0; i--) {
+            Step step = plan.steps().get(i);
+            if (origin.equals(Step.Input.step(step.name()))
+                    && step.inputs().size() == 1
+                    && keeps(step.operation(), key)) {
+                origin = step.inputs().get(0);
+            }
+        }
+        return origin.kind() == Step.Input.Kind.VERTEX ? kindsByProducer.getOrDefault(origin.name(), 0L) : 0;
+    }
+
+    private static boolean keeps(Operation operation, List<String> key) {
+        return operation instanceof Operation.Filter
+                || operation instanceof Operation.Select
+                || operation instanceof Operation.Aggregate
+                || (operation instanceof Operation.Explode explode && !key.contains(explode.field()))
+                || (operation instanceof Operation.SetFields set
+                        && Collections.disjoint(set.fields().keySet(), key));
+    }
+}
