@@ -110,8 +110,8 @@ final class ValueCodec {
         int tag = in.readByte();
         return switch (tag) {
             case NULL -> null;
-            case FALSE -> Boolean.FALSE;
-            case TRUE -> Boolean.TRUE;
+            case FALSE -> false;
+            case TRUE -> true;
             case INT -> Long.valueOf(in.readSigned());
             case DOUBLE -> Double.valueOf(Double.longBitsToDouble(in.readFixed()));
             case STRING -> in.readString();

@@ -60,7 +60,7 @@ final class Conversions {
     /** In seconds, which {@code duration()} reads back. */
     static String text(Duration duration) {
         BigDecimal seconds =
-                BigDecimal.valueOf(duration.getSeconds()).add(BigDecimal.valueOf(duration.toNanosPart(), 9));
+                BigDecimal.valueOf(duration.toSeconds()).add(BigDecimal.valueOf(duration.toNanosPart(), 9));
         return seconds.stripTrailingZeros().toPlainString() + "s";
     }
 

@@ -92,7 +92,7 @@ public final class Aggregates {
     void evaluate(Row record) {
         for (int i = 0; i < arguments.length; i++) {
             Formula formula = formulas[i];
-            Object value = formula == null ? Boolean.TRUE : formula.evaluate(record);
+            Object value = formula == null ? true : formula.evaluate(record);
             if (formula != null && value != null && !(value instanceof Number) && needsNumbers(kinds.get(i))) {
                 throw formula.failure("cannot add up " + Values.describe(value)
                         + (value instanceof String ? " (declare its type in `columns`, or convert it)" : ""));

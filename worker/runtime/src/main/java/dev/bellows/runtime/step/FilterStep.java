@@ -3,6 +3,7 @@ package dev.bellows.runtime.step;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.expr.Condition;
 import dev.bellows.runtime.row.Row;
 
 final class FilterStep implements Operator {
