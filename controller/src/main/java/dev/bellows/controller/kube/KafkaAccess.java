@@ -73,10 +73,10 @@ final class KafkaAccess {
     /** The operator's own way to the graph's brokers. It reads a Secret, so it blocks. */
     KafkaConnection connection(KubernetesClient client) {
         String servers = servers()
-                .orElseThrow(
-                        () -> new KafkaProblem(
-                                "KafkaNotConfigured",
-                                "no brokers are named: set spec.kafka.bootstrapServers, or kafka.bootstrapServers in the chart"));
+                .orElseThrow(() -> new KafkaProblem(
+                        "KafkaNotConfigured",
+                        "no brokers are named: set kafka.bootstrapServers or developmentBroker.enabled in the chart,"
+                                + " or create the graph again with spec.kafka.bootstrapServers"));
         if (own.secretName() != null) {
             return new KafkaConnection(servers, podCredentials(client));
         }

@@ -22,7 +22,8 @@ public record Release(Workspace home) {
                 // The CRD outlives the release of an earlier test.
                 "--take-ownership",
                 "--set",
-                "operator.image=%s,worker.image=%s".formatted(Cluster.image("operator"), Cluster.image("worker"))));
+                "operator.image=%s,worker.image=%s,developmentBroker.image=%s"
+                        .formatted(Cluster.image("operator"), Cluster.image("worker"), Cluster.image("broker"))));
         arguments.addAll(List.of(helmArguments));
         return helm(arguments.toArray(String[]::new));
     }

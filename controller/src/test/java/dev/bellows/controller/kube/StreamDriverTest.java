@@ -1,0 +1,147 @@
+package dev.bellows.controller.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.controller.stream.Reading;
+import dev.bellows.controller.stream.StreamObservation;
+import dev.bellows.controller.stream.StreamPlan;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.scaler.stream.History;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.server.mock.EnableKubernetesMockClient;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(QuietApiServer.class)
+@EnableKubernetesMockClient(crud = true, https = false)
+class StreamDriverTest {
+    private static final String SPEC = """
+            stateId: kept
+            vertices:
+              - {name: first, steps: [read: {topic: in}]}
+              - {name: second, image: "app:1", steps: [filter: "r.n > 1", write: {topic: out}]}
+            edges: [{from: first, to: second}]
+            """;
+
+    KubernetesClient client;
+    private StreamDriver driver;
+
+    @BeforeEach
+    void deploy() {
+        driver = new StreamDriver(client, InstantSource.system());
+        act(SPEC, 2, true);
+    }
+
+    @Test
+    void applyingTheSameGraphAgainOrEditingItsScalingWritesNothing() {
+        List<Deployment> before = deployments();
+
+        act(SPEC, 2, true);
+        act(SPEC + "scaling: {max: 8}", 2, true);
+
+        assertThat(deployments()).hasSize(2).isEqualTo(before);
+    }
+
+    @Test
+    void aHandEditOfReplicasIsPutBackEvenWhileKafkaIsAway() {
+        client.resource(deployment("second"))
+                .edit(edited -> new DeploymentBuilder(edited)
+                        .editSpec()
+                        .withReplicas(9)
+                        .endSpec()
+                        .build());
+
+        act(SPEC, 2, false);
+
+        assertThat(deployment("second").getSpec().getReplicas()).isEqualTo(2);
+    }
+
+    @Test
+    void aRescaleLeavesThePodTemplateAlone() {
+        Deployment before = deployment("second");
+
+        act(SPEC, 6, true);
+
+        assertThat(deployment("second").getSpec().getReplicas()).isEqualTo(6);
+        assertThat(deployment("second").getSpec().getTemplate())
+                .isEqualTo(before.getSpec().getTemplate());
+    }
+
+    @Test
+    void anEditOfStepsOrImageReplacesOnlyThatVertex() {
+        Deployment first = deployment("first");
+        for (String edited : List.of(SPEC.replace("r.n > 1", "r.n > 2"), SPEC.replace("app:1", "app:2"))) {
+            Deployment second = deployment("second");
+
+            act(edited, 2, true);
+
+            assertThat(deployment("first")).isEqualTo(first);
+            assertThat(deployment("second").getSpec().getTemplate())
+                    .isNotEqualTo(second.getSpec().getTemplate());
+        }
+    }
+
+    @Test
+    void anEditWaitsUntilTheTopicsAreKnownToSuitIt() {
+        List<Deployment> before = deployments();
+
+        act(SPEC.replace("name: second,", "name: second, maxParallelism: 5,"), 2, false);
+
+        assertThat(deployments()).isEqualTo(before);
+    }
+
+    @Test
+    void aRemovedVertexLosesItsDeployment() {
+        act("vertices: [{name: first, steps: [read: {topic: in}, write: {topic: out}]}]", 2, true);
+
+        assertThat(deployments()).singleElement().isEqualTo(deployment("first"));
+    }
+
+    @Test
+    void deletingAGraphWithAStateIdStopsItsPodsAndNeedsNoKafka() {
+        Owner owner = StreamOwners.in("shop", SPEC);
+
+        assertThat(driver.cleanUp(owner, JobGraphStatus.INITIAL, deployments(), List.of()))
+                .isPresent();
+        assertThat(driver.cleanUp(owner, JobGraphStatus.INITIAL, deployments(), List.of()))
+                .isEmpty();
+    }
+
+    private void act(String spec, int size, boolean topicsArePrepared) {
+        Owner owner = StreamOwners.in("shop", spec);
+        JobGraphStatus status = JobGraphStatus.INITIAL;
+        var readings = new HashMap<String, Reading>();
+        for (Vertex vertex : owner.graph().vertices()) {
+            status = status.withVertex(
+                    VertexStatus.pending(vertex.name()).withPhase(Phase.RUNNING).withParallelism(size));
+            readings.put(vertex.name(), new Reading(topicsArePrepared ? 24 : 0, History.EMPTY, Map.of(), true, null));
+        }
+        var planned = new StreamDriver.Planned(
+                owner.graph(), new StreamObservation(readings, Map.of()), new StreamPlan(status, List.of()), null);
+        driver.act(owner, status, planned, deployments());
+    }
+
+    private List<Deployment> deployments() {
+        return client.apps().deployments().inNamespace("shop").list().getItems();
+    }
+
+    private Deployment deployment(String vertex) {
+        return client.apps()
+                .deployments()
+                .inNamespace("shop")
+                .withLabel(Labels.VERTEX, vertex)
+                .list()
+                .getItems()
+                .get(0);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.stream.StreamGraphs;
+import dev.bellows.model.graph.KafkaChoice;
+import dev.bellows.model.graph.ShuffleChoice;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Graphs under an installation in the namespace {@code system}, whose brokers need the Secret {@code shared}. */
+final class StreamOwners {
+    private static final Installation INSTALLATION = new Installation(
+            "bellows",
+            "system",
+            Set.of(),
+            new Installation.Worker("worker:1", "IfNotPresent", List.of(), new ResourceRequirements(), List.of(), null),
+            new ShuffleChoice("volume", Map.of()),
+            new KafkaChoice("127.0.0.1:1", "shared", 3),
+            120);
+
+    private StreamOwners() {}
+
+    static Owner in(String namespace, String spec) {
+        return new Owner(
+                new ObjectMetaBuilder()
+                        .withName("test")
+                        .withNamespace(namespace)
+                        .withUid("uid-1")
+                        .build(),
+                StreamGraphs.resource(spec).getSpec(),
+                StreamGraphs.graph(spec),
+                INSTALLATION);
+    }
+}
