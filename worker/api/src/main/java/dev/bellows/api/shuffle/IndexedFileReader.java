@@ -80,7 +80,7 @@ final class IndexedFileReader implements BlockReader {
     }
 
     private static IOException damaged(String name, String how) {
-        return new IOException("the shuffle file " + name + " is damaged: " + how);
+        return new DamagedFileException(name, how);
     }
 
     @Override

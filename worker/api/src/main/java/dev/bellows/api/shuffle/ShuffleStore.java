@@ -15,7 +15,8 @@ public interface ShuffleStore extends Closeable {
 
     /**
      * Reads the partitions from {@code start} up to, but not including, {@code end}: in the order of partitions, and
-     * within one in the order written. A missing or damaged file is an exception, never an early end.
+     * within one in the order written. A missing file is a {@link java.nio.file.NoSuchFileException} and a damaged one a
+     * {@link DamagedFileException}, never an early end.
      */
     BlockReader read(String name, int start, int end) throws IOException;
 

@@ -25,12 +25,18 @@ public final class Roots {
 
     /** Runs until every root has ended, and so every step and outlet has finished. */
     public void run() throws InterruptedException {
+        run(() -> {});
+    }
+
+    /** Also calls back after each round of turns that moved a record or ended a root. */
+    public void run(Runnable onProgress) throws InterruptedException {
         long pause = 1;
         while (!isFinished()) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
             if (takeTurns()) {
+                onProgress.run();
                 pause = 1;
             } else {
                 Thread.sleep(pause);

@@ -53,7 +53,7 @@ final class VolumeStore extends FileBackedStore {
         try {
             return Channels.newInputStream(FileChannel.open(resolve(name)).position(offset));
         } catch (NoSuchFileException e) {
-            throw new IOException("the shuffle file " + name + " is missing from " + root, e);
+            throw new NoSuchFileException(name, null, "the shuffle file is missing from " + root);
         }
     }
 

@@ -1,0 +1,12 @@
+package dev.bellows.api.shuffle;
+
+import java.io.IOException;
+
+/** A shuffle file does not hold what was written. Reading it again cannot help, so its vertex is run again. */
+public final class DamagedFileException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    public DamagedFileException(String name, String how) {
+        super("the shuffle file " + name + " is damaged: " + how);
+    }
+}

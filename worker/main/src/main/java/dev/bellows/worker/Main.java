@@ -1,0 +1,67 @@
+package dev.bellows.worker;
+
+import dev.bellows.model.plan.PlanCodec;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.ReportCodec;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.model.task.TaskReport.Failure;
+import dev.bellows.model.task.WorkerEnvironment;
+import dev.bellows.runtime.task.BatchTask;
+import dev.bellows.runtime.task.TaskHost;
+import dev.bellows.runtime.task.TaskProgress;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Runs one batch task or one stream host, as the pod's plan says, and reports in the termination message. */
+public final class Main {
+    /** The rest is for the shuffle's buffer pool, the records in flight and the collector. */
+    private static final double HEAP_SHARE_FOR_TASK = 0.5;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(run(System.getenv(), Path.of(""), System.out, System.err));
+    }
+
+    /** Returns the exit status. A stream pod returns only if it cannot start. */
+    static int run(Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err) {
+        TaskReport report = work(variables, baseDirectory, out);
+        Failure failure = report.failure();
+        if (failure != null) {
+            err.println(
+                    (failure.step() == null ? "Failed: " : "Step " + failure.step() + " failed: ") + failure.cause());
+        }
+        try {
+            Files.writeString(WorkerEnvironment.terminationLog(variables), ReportCodec.encode(report));
+        } catch (IOException e) {
+            // The commit stands, and the controller goes on without the statistics.
+            err.println("Cannot write the termination message: " + e);
+        }
+        return failure == null ? 0 : 1;
+    }
+
+    private static TaskReport work(Map<String, String> variables, Path baseDirectory, OutputStream out) {
+        try {
+            WorkerEnvironment environment = WorkerEnvironment.fromVariables(variables);
+            VertexPlan plan =
+                    PlanCodec.decode(Files.readAllBytes(environment.pod().planFile()));
+
+            var host = new TaskHost(
+                    baseDirectory,
+                    Path.of(System.getProperty("java.io.tmpdir")),
+                    (long) (Runtime.getRuntime().maxMemory() * HEAP_SHARE_FOR_TASK),
+                    out,
+                    variables,
+                    new TaskProgress());
+            return BatchTask.run(plan, environment, host);
+        } catch (IllegalArgumentException e) {
+            return TaskReport.failed(new Failure(null, String.valueOf(e.getMessage()), true));
+        } catch (IOException e) {
+            return TaskReport.failed(new Failure(null, "the worker cannot start: " + e, false));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.bellows.runtime.files;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One task's way to users' files: completes their paths, and opens each store when it is first needed. */
+public final class FileStores implements Closeable {
+    private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://");
+    private static final String LOCAL = "file";
+
+    private final Path baseDirectory;
+    private final Map<String, String> variables;
+    private final Map<String, FileStore> opened = new HashMap<>(Map.of(LOCAL, new LocalFileStore()));
+
+    public FileStores(Path baseDirectory, Map<String, String> variables) {
+        this.baseDirectory = baseDirectory.toAbsolutePath().normalize();
+        this.variables = variables;
+    }
+
+    /** A manifest's path in the form that stores take. */
+    public String complete(String path) throws UnusableFileException {
+        Matcher scheme = SCHEME.matcher(path);
+        boolean hasScheme = scheme.lookingAt();
+        if (hasScheme && !scheme.group(1).equalsIgnoreCase(LOCAL)) {
+            return scheme.group().toLowerCase(Locale.ROOT)
+                    + path.substring(scheme.end()).replaceFirst("/+$", "");
+        }
+        try {
+            return baseDirectory
+                    .resolve(hasScheme ? path.substring(scheme.end()) : path)
+                    .normalize()
+                    .toString();
+        } catch (InvalidPathException e) {
+            throw new UnusableFileException(
+                    "%s is not a usable path (%s). Names outside ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8"
+                            .formatted(path, e.getReason()),
+                    e);
+        }
+    }
+
+    /** The base directory's complete path. */
+    public String base() {
+        return baseDirectory.toString();
+    }
+
+    /** The store that holds a complete path. */
+    public synchronized FileStore holding(String path) throws IOException {
+        Matcher matcher = SCHEME.matcher(path);
+        String scheme = matcher.lookingAt() ? matcher.group(1) : LOCAL;
+        FileStore store = opened.get(scheme);
+        if (store == null) {
+            store = provider(scheme, path).open(variables);
+            opened.put(scheme, store);
+        }
+        return store;
+    }
+
+    private static FileStoreProvider provider(String scheme, String path) throws UnusableFileException {
+        for (FileStoreProvider provider : ServiceLoader.load(FileStoreProvider.class)) {
+            if (provider.scheme().equals(scheme)) {
+                return provider;
+            }
+        }
+        throw new UnusableFileException("%s: no file store serves %s:// paths".formatted(path, scheme));
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        for (FileStore store : opened.values()) {
+            store.close();
+        }
+    }
+}

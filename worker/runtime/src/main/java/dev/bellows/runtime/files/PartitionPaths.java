@@ -1,0 +1,61 @@
+package dev.bellows.runtime.files;
+
+import dev.bellows.runtime.row.BadRecordException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Folders named {@code field=value}, as Hive, Spark and DuckDB write and read them. */
+public final class PartitionPaths {
+    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    private static final int LONGEST_NAME = 255;
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+
+    private PartitionPaths() {}
+
+    /** One folder's name. It is plain ASCII, and no value can make it more than one name or a hidden one. */
+    public static String folderName(String field, @Nullable String value) {
+        String escaped = value == null ? NULL : value.equals(NULL) ? "%5F" + NULL.substring(1) : escape(value);
+        String name = escape(field).replaceFirst("^\\.", "%2E") + "=" + escaped;
+        if (name.length() > LONGEST_NAME) {
+            throw new BadRecordException("the value of %s makes a folder's name of %d characters, and the limit is %d"
+                    .formatted(field, name.length(), LONGEST_NAME));
+        }
+        return name;
+    }
+
+    private static String escape(String text) {
+        var escaped = new StringBuilder();
+        for (byte b : text.getBytes(StandardCharsets.UTF_8)) {
+            if (b > 0 && (Character.isLetterOrDigit(b) || b == '-' || b == '_' || b == '.')) {
+                escaped.append((char) b);
+            } else {
+                escaped.append('%').append(HEX.toHexDigits(b));
+            }
+        }
+        return escaped.toString();
+    }
+
+    /** The fields that a file's folders name, leaving out the folders of the base directory. */
+    public static Map<String, @Nullable String> fieldsOf(String file, String base) {
+        String path = file.startsWith(base + "/") ? file.substring(base.length()) : file;
+        Map<String, @Nullable String> fields = new LinkedHashMap<>();
+        for (String name : path.substring(0, path.lastIndexOf('/')).split("/", -1)) {
+            int equals = name.indexOf('=');
+            if (equals > 0) {
+                String value = name.substring(equals + 1);
+                fields.put(unescape(name.substring(0, equals)), value.equals(NULL) ? null : unescape(value));
+            }
+        }
+        return fields;
+    }
+
+    /** A plus, and a percent sign that starts no escape, stand for themselves. */
+    private static String unescape(String text) {
+        String strict = text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B");
+        return URLDecoder.decode(strict, StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.bellows.runtime.format;
+
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/** How a whole file is packed. */
+public enum Compression {
+    NONE(""),
+    GZIP(".gz"),
+    ZSTD(".zst");
+
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    private final String extension;
+
+    Compression(String extension) {
+        this.extension = extension;
+    }
+
+    public String extension() {
+        return extension;
+    }
+
+    public static Compression ofPath(String path) {
+        String name = path.toLowerCase(Locale.ROOT);
+        if (name.endsWith(".gz") || name.endsWith(".gzip")) {
+            return GZIP;
+        }
+        return name.endsWith(".zst") || name.endsWith(".zstd") ? ZSTD : NONE;
+    }
+
+    InputStream unpack(InputStream packed) throws IOException {
+        return switch (this) {
+            case NONE -> packed;
+            case GZIP -> new GZIPInputStream(new NeverExhausted(packed), BUFFER_BYTES);
+            case ZSTD -> Zstd.unpack(packed);
+        };
+    }
+
+    OutputStream pack(OutputStream packed) throws IOException {
+        return switch (this) {
+            case NONE -> packed;
+            case GZIP -> new GZIPOutputStream(packed, BUFFER_BYTES);
+            case ZSTD -> Zstd.pack(packed);
+        };
+    }
+
+    static boolean isZstdFault(IOException fault) {
+        return fault instanceof ZstdIOException;
+    }
+
+    /** Keeps the library unloaded until a file needs it. */
+    private static final class Zstd {
+        static InputStream unpack(InputStream packed) throws IOException {
+            return new ZstdInputStreamNoFinalizer(packed);
+        }
+
+        static OutputStream pack(OutputStream packed) throws IOException {
+            return new ZstdOutputStreamNoFinalizer(packed);
+        }
+    }
+
+    /** The JDK's gzip silently stops between the members of a file if no byte is available, as over a network. */
+    private static final class NeverExhausted extends FilterInputStream {
+        NeverExhausted(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int available() {
+            return 1;
+        }
+    }
+}

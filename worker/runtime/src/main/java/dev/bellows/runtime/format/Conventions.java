@@ -1,0 +1,69 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.runtime.format.Dates.DayOrder;
+import dev.bellows.runtime.format.Numbers.DecimalMark;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a file writes numbers and dates, going by the first value that shows it. The file is searched only when a value
+ * raises the question, and always from its start, so that every split gets the same answer.
+ */
+final class Conventions {
+    /** Where a point is presumed anyway, a long search would cost much and change little. */
+    private static final long ROWS_BEFORE_PRESUMING = 1_000;
+
+    private final FromStart file;
+    private final boolean mayUseDecimalComma;
+    private @Nullable DecimalMark decimalMark;
+    private @Nullable DayOrder dayOrder;
+
+    @FunctionalInterface
+    interface FromStart {
+        RowParser open() throws IOException;
+    }
+
+    Conventions(FromStart file, boolean mayUseDecimalComma) {
+        this.file = file;
+        this.mayUseDecimalComma = mayUseDecimalComma;
+    }
+
+    DecimalMark decimalMark() {
+        if (decimalMark == null) {
+            Set<ColumnType> types = Set.of(ColumnType.INT, ColumnType.DOUBLE, ColumnType.DECIMAL);
+            decimalMark = search(types, Numbers::evidence, mayUseDecimalComma ? Long.MAX_VALUE : ROWS_BEFORE_PRESUMING)
+                    .orElse(mayUseDecimalComma ? DecimalMark.UNKNOWN : DecimalMark.PRESUMABLY_POINT);
+        }
+        return decimalMark;
+    }
+
+    DayOrder dayOrder() {
+        if (dayOrder == null) {
+            dayOrder = search(Set.of(ColumnType.DATE, ColumnType.TIMESTAMP), Dates::evidence, Long.MAX_VALUE)
+                    .orElse(DayOrder.UNKNOWN);
+        }
+        return dayOrder;
+    }
+
+    private <T> Optional<T> search(Set<ColumnType> types, Function<String, Optional<T>> evidence, long mostRows) {
+        try {
+            RowParser parser = file.open();
+            try (Scanner scanner = parser.scanner()) {
+                Optional<T> found = Optional.empty();
+                for (long row = 0; found.isEmpty() && row < mostRows && scanner.next(); row++) {
+                    found = parser.textsOf(types).stream()
+                            .flatMap(text -> evidence.apply(text.strip()).stream())
+                            .findFirst();
+                }
+                return found;
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

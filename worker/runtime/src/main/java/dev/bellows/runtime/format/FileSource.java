@@ -1,0 +1,133 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.exec.Source;
+import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.PartitionPaths;
+import dev.bellows.runtime.files.Split;
+import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.row.SchemaCache;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+
+/** A {@code read} step: the records of a task's splits, with the fields that their folders name. */
+public final class FileSource implements Source {
+    private final Operation.ReadFiles read;
+    private final FileStores stores;
+    private final Iterator<Split> splits;
+    private @Nullable RecordReader reader;
+    private String path = "";
+    private UnaryOperator<Row> withFolderFields = UnaryOperator.identity();
+
+    public FileSource(Operation.ReadFiles read, List<Split> splits, FileStores stores) {
+        this.read = read;
+        this.splits = splits.iterator();
+        this.stores = stores;
+    }
+
+    @Override
+    public @Nullable Row poll() {
+        try {
+            while (true) {
+                Row row = reader == null ? null : reader.next();
+                if (row != null) {
+                    return withFolderFields.apply(row);
+                }
+                close();
+                if (!splits.hasNext()) {
+                    return null;
+                }
+                open(splits.next());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(explained(e));
+        }
+    }
+
+    private void open(Split split) throws IOException {
+        path = split.file().path();
+        FileStore store = stores.holding(path);
+        if (store.find(path).filter(now -> now.size() >= split.file().size()).isEmpty()) {
+            throw new UnusableFileException(path + " was removed or cut short after the input was listed");
+        }
+        Map<String, @Nullable String> folderFields = PartitionPaths.fieldsOf(path, stores.base());
+        withFolderFields = folderFields.isEmpty() ? UnaryOperator.identity() : adding(folderFields);
+        Set<String> required = new TreeSet<>(read.columns().keySet());
+        required.removeAll(folderFields.keySet());
+        reader = TextReader.open(store, split, FileFormats.of(read, path), read, required)
+                .orElse(null);
+    }
+
+    /** A field that the record has itself is left as it is. */
+    private UnaryOperator<Row> adding(Map<String, @Nullable String> texts) throws UnusableFileException {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        try {
+            texts.forEach((name, text) -> {
+                ColumnType type = read.columns().getOrDefault(name, ColumnType.STRING);
+                fields.put(name, text == null ? null : ValueParser.OF_PROGRAMS.parse(name, type, text));
+            });
+        } catch (BadRecordException e) {
+            throw new UnusableFileException(path + ", in a folder's name: " + e.reason(), e);
+        }
+        var widened = new SchemaCache<>(schema -> schema.with(fields.keySet()));
+        return row -> {
+            Schema schema = widened.get(row.schema());
+            @Nullable Object[] values = row.copyValues(schema.size());
+            for (int i = row.size(); i < values.length; i++) {
+                values[i] = fields.get(schema.name(i));
+            }
+            return new Row(schema, values);
+        };
+    }
+
+    /** Names the file, and tells a fault in its content from one in reaching it. */
+    private IOException explained(IOException e) {
+        if (e instanceof UnusableFileException) {
+            return e;
+        }
+        if (e instanceof ByteWindow.RecordTooLargeException) {
+            return new UnusableFileException(path + ": " + e.getMessage(), e);
+        }
+        if (e instanceof CharacterCodingException) {
+            return new UnusableFileException(path + " starts as UTF-16 or UTF-32, and does not go on as such", e);
+        }
+        if (e instanceof ZipException || e instanceof EOFException || Compression.isZstdFault(e)) {
+            return new UnusableFileException(path + " is damaged or cut short: " + e.getMessage(), e);
+        }
+        return new IOException("cannot read " + path + ": " + e, e);
+    }
+
+    @Override
+    public boolean isFinished() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        RecordReader open = reader;
+        reader = null;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

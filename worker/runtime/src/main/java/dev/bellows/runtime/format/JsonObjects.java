@@ -1,0 +1,94 @@
+package dev.bellows.runtime.format;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.JsonValues;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Parses one JSON object at a time into a row, and converts its declared fields. For one thread. */
+final class JsonObjects {
+    private static final int KNOWN_SHAPES = 256;
+
+    private final Map<String, ColumnType> declared;
+    private final ValueParser converter;
+    private final List<String> names = new ArrayList<>();
+    private final List<@Nullable Object> values = new ArrayList<>();
+    private final Map<List<String>, Schema> shapes = new HashMap<>();
+    private Schema schema = Schema.EMPTY;
+
+    JsonObjects(Map<String, ColumnType> declared, ValueParser converter) {
+        this.declared = new HashMap<>(declared);
+        this.converter = converter;
+    }
+
+    Row parse(byte[] bytes, int start, int end) {
+        names.clear();
+        values.clear();
+        // Jackson takes leading zero bytes for UTF-32, and they are never JSON in UTF-8.
+        if (end - start > 1 && (bytes[start] == 0 || bytes[start + 1] == 0)) {
+            throw new BadRecordException("the record is not JSON: it holds zero bytes");
+        }
+        try (JsonParser json = JsonValues.FACTORY.createParser(bytes, start, end - start)) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                throw new BadRecordException("the record is not a JSON object");
+            }
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                json.nextToken();
+                ColumnType type = declared.get(name);
+                names.add(name);
+                values.add(type == null ? JsonValues.read(json) : convert(json, name, type));
+            }
+            if (json.nextToken() != null) {
+                throw new BadRecordException("more follows the JSON object: each needs a line of its own");
+            }
+        } catch (StreamConstraintsException e) {
+            throw new BadRecordException(
+                    "the record is past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
+        } catch (IOException e) {
+            String cause = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.toString();
+            throw new BadRecordException("the record is not JSON: " + cause.replaceFirst("(?s) \\((start|for) .*", ""));
+        }
+        return new Row(shape(), values.toArray());
+    }
+
+    private @Nullable Object convert(JsonParser json, String name, ColumnType type) throws IOException {
+        JsonToken token = json.currentToken();
+        if (token == JsonToken.VALUE_NULL) {
+            return null;
+        }
+        if (token.isStructStart()) {
+            if (type != ColumnType.STRING) {
+                throw new BadRecordException("column " + name + ": a list or an object is not a single value");
+            }
+            return JsonValues.toJson(JsonValues.read(json));
+        }
+        return (token.isNumeric() ? ValueParser.OF_PROGRAMS : converter).parse(name, type, json.getText());
+    }
+
+    private Schema shape() {
+        if (!schema.names().equals(names)) {
+            if (shapes.size() == KNOWN_SHAPES) {
+                shapes.clear();
+            }
+            Schema known = shapes.get(names);
+            try {
+                schema = known == null ? Schema.of(names) : known;
+            } catch (IllegalArgumentException e) {
+                throw new BadRecordException(String.valueOf(e.getMessage()));
+            }
+            shapes.put(schema.names(), schema);
+        }
+        return schema;
+    }
+}

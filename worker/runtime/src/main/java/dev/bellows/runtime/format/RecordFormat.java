@@ -1,0 +1,146 @@
+package dev.bellows.runtime.format;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Limits;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.JsonValues;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.row.Values;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record to and from bytes, as on a topic. For one thread.
+ *
+ * <p>Text has the field {@code line} and Bytes the field {@code value}; a record with a single field of another name
+ * can be written too. Csv has no header, so its fields are {@code c1}, {@code c2} and so on.
+ */
+public final class RecordFormat {
+    private static final Schema BYTES = Schema.of("value");
+
+    private final Format format;
+    private final Map<String, ColumnType> columns;
+    private final JsonObjects objects;
+
+    public RecordFormat(Format format, Map<String, ColumnType> columns) {
+        this.format = format;
+        this.columns = columns;
+        this.objects = new JsonObjects(columns, ValueParser.WITHOUT_CONTEXT);
+    }
+
+    /** A {@link BadRecordException} from here carries the record's text. */
+    public Row parse(byte[] bytes) {
+        try {
+            if (bytes.length > Limits.RECORD_BYTES) {
+                throw new ByteWindow.RecordTooLargeException();
+            }
+            return switch (format) {
+                case TEXT -> new Row(TextParser.SCHEMA, new Object[] {Utf8.decode(bytes, 0, bytes.length)});
+                case BYTES -> new Row(BYTES, new Object[] {bytes});
+                case JSON_LINES -> objects.parse(bytes, 0, bytes.length);
+                case CSV -> parseCsv(bytes);
+                case PARQUET -> throw new IllegalArgumentException("Parquet is a format of files");
+            };
+        } catch (BadRecordException | IOException e) {
+            throw new BadRecordException(String.valueOf(e.getMessage()), Utf8.lenient(bytes, 0, bytes.length));
+        }
+    }
+
+    private Row parseCsv(byte[] bytes) throws IOException {
+        var scanner = new CsvScanner(new ByteWindow(bytes, bytes.length, 0), (byte) ',');
+        Row row = null;
+        if (scanner.next()) {
+            List<String> names = IntStream.range(0, scanner.fields())
+                    .mapToObj(CsvLayout::positionalName)
+                    .toList();
+            row = new CsvParser(scanner, names, columns, ValueParser.WITHOUT_CONTEXT).parse();
+        }
+        if (row == null || !Utf8.lenient(bytes, scanner.end, bytes.length).isBlank()) {
+            throw new BadRecordException("the record is not exactly one row of CSV");
+        }
+        return row;
+    }
+
+    /** With no line end. A record that the format cannot hold is a {@link BadRecordException}. */
+    public byte[] format(Row row) {
+        return switch (format) {
+            case TEXT -> line(row);
+            case BYTES -> bytes(onlyValue(row, BYTES.name(0)));
+            case JSON_LINES -> json(row);
+            case CSV -> csv(row);
+            case PARQUET -> throw new IllegalArgumentException("Parquet is a format of files");
+        };
+    }
+
+    static byte[] line(Row row) {
+        return text(onlyValue(row, TextParser.SCHEMA.name(0))).getBytes(StandardCharsets.UTF_8);
+    }
+
+    static @Nullable Object onlyValue(Row row, String field) {
+        int index = row.size() == 1 ? 0 : row.schema().indexOf(field);
+        if (index < 0) {
+            throw new BadRecordException("this format writes the field '%s' or a record's only field, and there are %s"
+                    .formatted(field, row.schema()));
+        }
+        return row.get(index);
+    }
+
+    private static byte[] bytes(@Nullable Object value) {
+        return value instanceof byte[] bytes ? bytes : text(value).getBytes(StandardCharsets.UTF_8);
+    }
+
+    private static byte[] csv(Row row) {
+        var line = new StringBuilder();
+        for (int i = 0; i < row.size(); i++) {
+            CsvWriter.append(line, i, row.get(i));
+        }
+        return line.toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    private static byte[] json(Row row) {
+        var bytes = new ByteArrayOutputStream();
+        try (JsonGenerator json = JsonValues.FACTORY.createGenerator(bytes)) {
+            writeObject(json, row);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static void writeObject(JsonGenerator json, Row row) throws IOException {
+        json.writeStartObject();
+        for (int i = 0; i < row.size(); i++) {
+            json.writeFieldName(row.schema().name(i));
+            JsonValues.write(json, row.get(i));
+        }
+        json.writeEndObject();
+    }
+
+    /** A value in a cell, a line or a folder's name. Null is empty, bytes are base64, and lists and maps are JSON. */
+    public static String text(@Nullable Object value) {
+        if (value == null) {
+            return "";
+        }
+        if (value instanceof BigDecimal number) {
+            return Values.text(number);
+        }
+        if (value instanceof byte[] bytes) {
+            return Base64.getEncoder().encodeToString(bytes);
+        }
+        boolean asJson = value instanceof List
+                || value instanceof Map
+                || (value instanceof Double number && Double.isFinite(number));
+        return asJson ? JsonValues.toJson(value) : value.toString();
+    }
+}

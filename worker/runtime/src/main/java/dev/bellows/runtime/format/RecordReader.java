@@ -1,0 +1,13 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.runtime.row.Row;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one split. */
+interface RecordReader extends Closeable {
+    /** Null at the end. After a {@link BadRecordException} it goes on with the next record. */
+    @Nullable
+    Row next() throws IOException;
+}

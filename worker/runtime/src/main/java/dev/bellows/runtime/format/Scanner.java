@@ -1,0 +1,29 @@
+package dev.bellows.runtime.format;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** Cuts a window's bytes into records. */
+abstract class Scanner implements Closeable {
+    final ByteWindow window;
+    /** The current record in the window's bytes, without its line end. */
+    int start;
+
+    int end;
+
+    Scanner(ByteWindow window) {
+        this.window = window;
+    }
+
+    /** Moves to the next record, and the window's position to just after it. False at the end. */
+    abstract boolean next() throws IOException;
+
+    @Override
+    public final void close() throws IOException {
+        window.close();
+    }
+
+    final String raw() {
+        return Utf8.lenient(window.bytes, start, end);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.Split;
+import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a split of a Text, Csv or JsonLines file, and says on which line a fault is. */
+final class TextReader implements RecordReader {
+    private final RowParser parser;
+    private final Scanner scanner;
+    private final long end;
+    private final LineNumbers lines;
+
+    private TextReader(TextFile file, RowParser parser, long end) {
+        this.parser = parser;
+        this.scanner = parser.scanner();
+        this.end = end;
+        this.lines = new LineNumbers(file);
+    }
+
+    /** Empty if the file cannot be cut and another split reads it. {@code required} must be in a CSV's header. */
+    static Optional<RecordReader> open(
+            FileStore store, Split split, Format format, Operation.ReadFiles read, Set<String> required)
+            throws IOException {
+        TextFile file = TextFile.inspect(store, split.file());
+        if (!file.isSplittable() && !split.holdsMiddleOf(0, split.file().size())) {
+            return Optional.empty();
+        }
+        long start = file.isSplittable() ? split.start() : 0;
+        RowParser parser = switch (format) {
+            case TEXT -> new TextParser(LineScanner.from(file, start));
+            case CSV -> csv(file, CsvLayout.of(file, read, required), read.columns(), start);
+            case JSON_LINES -> jsonLines(file, read.columns(), start);
+            case PARQUET, BYTES -> throw new IllegalArgumentException(format + " is not a format of text files");
+        };
+        return Optional.of(new TextReader(file, parser, file.isSplittable() ? split.end() : Long.MAX_VALUE));
+    }
+
+    private static RowParser csv(TextFile file, CsvLayout layout, Map<String, ColumnType> declared, long start)
+            throws IOException {
+        var conventions = new Conventions(() -> csv(file, layout, declared, 0), layout.delimiter() == ';');
+        return new CsvParser(
+                CsvSplits.from(file, layout.delimiter(), layout.firstRecord(), start),
+                layout.columns(),
+                declared,
+                new ValueParser(conventions::decimalMark, conventions::dayOrder));
+    }
+
+    private static RowParser jsonLines(TextFile file, Map<String, ColumnType> declared, long start) throws IOException {
+        if (start == 0) {
+            JsonLinesParser.refuseDocument(file);
+        }
+        var conventions = new Conventions(() -> jsonLines(file, declared, 0), false);
+        return new JsonLinesParser(
+                LineScanner.from(file, start),
+                declared,
+                new ValueParser(conventions::decimalMark, conventions::dayOrder));
+    }
+
+    @Override
+    public @Nullable Row next() throws IOException {
+        for (long offset = scanner.window.offset(); offset < end; offset = scanner.window.offset()) {
+            try {
+                if (!scanner.next()) {
+                    return null;
+                }
+                Row row = parser.parse();
+                if (row != null) {
+                    return row;
+                }
+            } catch (BadRecordException e) {
+                throw new BadRecordException(lines.describe(offset) + ": " + e.reason(), scanner.raw());
+            } catch (ByteWindow.RecordTooLargeException | UnusableFileException e) {
+                throw new UnusableFileException(lines.describe(offset) + ": " + e.getMessage(), e);
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (lines) {
+            scanner.close();
+        }
+    }
+}

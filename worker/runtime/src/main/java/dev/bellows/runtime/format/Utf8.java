@@ -1,0 +1,27 @@
+package dev.bellows.runtime.format;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+
+/** Strict decoding at the speed of the lenient kind. */
+final class Utf8 {
+    private Utf8() {}
+
+    static String decode(byte[] bytes, int start, int end) {
+        String text = lenient(bytes, start, end);
+        // Free for a string of one-byte characters. The replacement character may also be in the text itself.
+        if (text.indexOf('\uFFFD') >= 0) {
+            try {
+                StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, end - start));
+            } catch (CharacterCodingException e) {
+                throw BadValue.of(text, "is not valid UTF-8: save the file as UTF-8");
+            }
+        }
+        return text;
+    }
+
+    static String lenient(byte[] bytes, int start, int end) {
+        return new String(bytes, start, end - start, StandardCharsets.UTF_8);
+    }
+}

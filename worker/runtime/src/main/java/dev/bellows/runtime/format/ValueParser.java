@@ -1,0 +1,70 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.runtime.format.Dates.DayOrder;
+import dev.bellows.runtime.format.Numbers.DecimalMark;
+import dev.bellows.runtime.row.BadRecordException;
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the text of a declared column into its type. The rest of the file settles what one value leaves open. */
+final class ValueParser {
+    /** For a record that comes with no others. */
+    static final ValueParser WITHOUT_CONTEXT =
+            new ValueParser(() -> DecimalMark.PRESUMABLY_POINT, () -> DayOrder.UNKNOWN);
+
+    /** For text whose grammar fixes the decimal mark. */
+    static final ValueParser OF_PROGRAMS = new ValueParser(() -> DecimalMark.POINT, () -> DayOrder.UNKNOWN);
+
+    private static final Set<String> NULLS = Set.of("", "null", "\\n", "na", "n/a");
+
+    private final Supplier<DecimalMark> decimalMark;
+    private final Supplier<DayOrder> dayOrder;
+
+    ValueParser(Supplier<DecimalMark> decimalMark, Supplier<DayOrder> dayOrder) {
+        this.decimalMark = decimalMark;
+        this.dayOrder = dayOrder;
+    }
+
+    @Nullable
+    Object parse(String column, ColumnType type, String text) {
+        String value = text.strip();
+        if (type != ColumnType.STRING && value.length() <= 4 && NULLS.contains(value.toLowerCase(Locale.ROOT))) {
+            return null;
+        }
+        try {
+            return switch (type) {
+                case STRING -> text;
+                case INT -> Numbers.toLong(Numbers.normalize(value, true, decimalMark));
+                case DOUBLE -> toDouble(value);
+                case DECIMAL -> new BigDecimal(Numbers.normalize(value, false, decimalMark));
+                case BOOL -> toBoolean(value);
+                case DATE -> Dates.toDate(value, dayOrder);
+                case TIMESTAMP -> Dates.toInstant(value, dayOrder);
+            };
+        } catch (BadRecordException e) {
+            throw new BadRecordException("column " + column + ": " + e.getMessage());
+        }
+    }
+
+    private double toDouble(String value) {
+        boolean isWord = Character.isLetter(value.charAt(value.length() - 1));
+        return switch (isWord ? value.toLowerCase(Locale.ROOT) : "") {
+            case "nan" -> Double.NaN;
+            case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+            case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+            default -> Double.parseDouble(Numbers.normalize(value, false, decimalMark));
+        };
+    }
+
+    private static boolean toBoolean(String value) {
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "true", "t", "yes", "y", "1" -> true;
+            case "false", "f", "no", "n", "0" -> false;
+            default -> throw BadValue.of(value, "is neither true nor false");
+        };
+    }
+}

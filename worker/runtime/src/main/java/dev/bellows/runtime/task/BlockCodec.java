@@ -1,0 +1,81 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.runtime.codec.RowDecoder;
+import dev.bellows.runtime.codec.RowEncoder;
+import java.nio.ByteBuffer;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.lz4.LZ4SafeDecompressor;
+
+/**
+ * A block of records as a shuffle service carries it: a byte for the packing, the unpacked length, and the content.
+ * The records have a version of their own, and the service adds a checksum. For one thread.
+ */
+final class BlockCodec {
+    private static final byte STORED = 1;
+    private static final byte LZ4 = 2;
+    private static final int HEADER_BYTES = 1 + Integer.BYTES;
+    /** Less gains little, and a task with so little to say need not load the library. */
+    private static final int SMALLEST_PACKED = 1 << 10;
+
+    private byte[] buffer = new byte[0];
+
+    private static final class Lz4 {
+        static final LZ4Compressor PACKER = LZ4Factory.fastestJavaInstance().fastCompressor();
+        static final LZ4SafeDecompressor UNPACKER =
+                LZ4Factory.fastestJavaInstance().safeDecompressor();
+
+        static void unpack(byte[] block, byte[] target, int length) {
+            try {
+                if (UNPACKER.decompress(block, HEADER_BYTES, block.length - HEADER_BYTES, target, 0, length)
+                        != length) {
+                    throw new IllegalArgumentException("a block of records is cut short");
+                }
+            } catch (LZ4Exception e) {
+                throw new IllegalArgumentException("a block of records is damaged", e);
+            }
+        }
+    }
+
+    /** Returns the block's length. */
+    int pack(RowEncoder records) {
+        int length = records.size();
+        if (length < SMALLEST_PACKED) {
+            reserve(HEADER_BYTES + length);
+            ByteBuffer.wrap(buffer).put(STORED).putInt(length).put(records.array(), 0, length);
+            return HEADER_BYTES + length;
+        }
+        reserve(HEADER_BYTES + Lz4.PACKER.maxCompressedLength(length));
+        ByteBuffer.wrap(buffer).put(LZ4).putInt(length);
+        return HEADER_BYTES + Lz4.PACKER.compress(records.array(), 0, length, buffer, HEADER_BYTES);
+    }
+
+    /** Starts with the block that was last packed. */
+    byte[] packed() {
+        return buffer;
+    }
+
+    /** Points the decoder at the block's records. */
+    void unpack(byte[] block, RowDecoder records) {
+        int length = ByteBuffer.wrap(block).getInt(1);
+        switch (block[0]) {
+            case STORED -> records.reset(block, HEADER_BYTES, length);
+            case LZ4 -> {
+                reserve(length);
+                Lz4.unpack(block, buffer, length);
+                records.reset(buffer, 0, length);
+            }
+            default ->
+                throw new IllegalArgumentException(
+                        "a block of records has format version %d, and this release reads up to %d"
+                                .formatted(block[0], LZ4));
+        }
+    }
+
+    private void reserve(int bytes) {
+        if (buffer.length < bytes) {
+            buffer = new byte[bytes + bytes / 8];
+        }
+    }
+}

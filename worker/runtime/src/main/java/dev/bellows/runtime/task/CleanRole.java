@@ -1,0 +1,20 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.task.TaskReport;
+import java.io.IOException;
+
+/** Removes what a run leaves behind. */
+final class CleanRole {
+    private CleanRole() {}
+
+    static TaskReport run(Attempt task) throws IOException, InterruptedException {
+        // The store goes first, so that an output path that cannot be reached does not keep it.
+        task.store().deleteRun();
+        for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
+            Failures.blame(step, () -> task.outputOf(step).clean());
+        }
+        return Commit.NO_STATISTICS;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.model.VersionedJson;
+import dev.bellows.model.task.TaskReport;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The manifest by which one attempt wins a task. Nothing that it does not name is ever read or published.
+ *
+ * @param keyKinds by consumer, the kinds of value in the edge's keys
+ * @param files by step, the files that wait in its output folder
+ * @param records by output in the store, how many records it holds
+ */
+record Commit(
+        String attempt,
+        TaskReport report,
+        Map<String, Long> keyKinds,
+        Map<String, List<String>> files,
+        Map<String, Long> records) {
+    private static final VersionedJson<Commit> JSON = new VersionedJson<>(Commit.class, 1);
+
+    static final TaskReport NO_STATISTICS = new TaskReport(0, 0, 0, 0, Map.of(), null);
+
+    static Optional<Commit> find(ShuffleStore store, StoreLayout layout, int task) throws IOException {
+        return store.get(layout.commit(task)).map(Commit::decode);
+    }
+
+    /** The commit of a task that is known to have succeeded. */
+    static Commit of(ShuffleStore store, StoreLayout layout, int task) throws IOException {
+        return find(store, layout, task)
+                .orElseThrow(() -> new LostInputException(layout.vertex(), "task " + task + " has no commit", null));
+    }
+
+    static Commit decode(byte[] bytes) {
+        return JSON.read(new String(bytes, StandardCharsets.UTF_8));
+    }
+
+    /** Commits unless another attempt has, and returns the winner. */
+    Commit offer(ShuffleStore store, StoreLayout layout, int task) throws IOException {
+        boolean won = store.putIfAbsent(layout.commit(task), JSON.write(this).getBytes(StandardCharsets.UTF_8));
+        return won ? this : of(store, layout, task);
+    }
+
+    /** Small enough to hold for every task of a vertex. */
+    Commit withoutStatistics() {
+        return new Commit(attempt, NO_STATISTICS, Map.of(), files, records);
+    }
+
+    long recordsOf(String output) {
+        return records.getOrDefault(output, 0L);
+    }
+}

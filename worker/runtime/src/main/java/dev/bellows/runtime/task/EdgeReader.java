@@ -1,0 +1,102 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.api.shuffle.BlockReader;
+import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.runtime.exec.Source;
+import dev.bellows.runtime.row.Row;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving end of an edge: one task's slice of it. */
+final class EdgeReader implements Source {
+    private final ShuffleStore store;
+    private final String consumer;
+    private final InputSlice slice;
+    private final StoreLayout layout;
+    private final CommitFollower commits;
+    private @Nullable BlockRows rows;
+    private long keyKinds;
+    private long bytes;
+
+    EdgeReader(Attempt task, InputSlice slice) throws IOException {
+        this.store = task.store();
+        this.consumer = task.plan().vertex();
+        this.slice = slice;
+        this.layout = new StoreLayout(slice.from(), slice.epoch());
+        IndexRange committing = slice.pipelined() ? IndexRange.first(0) : slice.producers();
+        this.commits = new CommitFollower(task.store(), layout, committing, System::nanoTime);
+        if (slice.pipelined()) {
+            // Waiting here for a producer holds up no other: a pipe takes what a consumer is not yet reading.
+            BlockReader pipe = task.pipes()
+                    .receive(
+                            layout.pipeTo(consumer), task.assignment().index(), PipedOutput.indexes(slice.producers()));
+            rows = new BlockRows(pipe, UnaryOperator.identity());
+        }
+    }
+
+    @Override
+    public @Nullable Row poll() {
+        do {
+            Row row = rows == null ? null : rows.next();
+            if (row != null) {
+                return row;
+            }
+            close();
+        } while (openNextProducer());
+        return null;
+    }
+
+    private boolean openNextProducer() {
+        try {
+            Optional<Commit> commit = commits.poll();
+            commit.ifPresent(this::open);
+            return commit.isPresent();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void open(Commit commit) {
+        keyKinds |= commit.keyKinds().getOrDefault(consumer, 0L);
+        long size = Objects.requireNonNull(commit.report().outputs().get(consumer), "the commit is of another plan")
+                .partitionBytes()
+                .subList(slice.partitions().start(), slice.partitions().end())
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        if (size > 0) {
+            bytes += size;
+            rows = BlockRows.committed(store, layout, commit, StoreLayout.outputTo(consumer), slice.partitions());
+        }
+    }
+
+    @Override
+    public boolean isFinished() {
+        return commits.isFinished();
+    }
+
+    /** The kinds of key that the producers wrote, to any partition. */
+    long keyKinds() {
+        return keyKinds;
+    }
+
+    /** The unpacked size of what was read from the store. */
+    long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        BlockRows open = rows;
+        rows = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plugin.PluginException;
+import dev.bellows.model.task.TaskReport.Failure;
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.row.BadRecordException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import org.slf4j.LoggerFactory;
+
+/** Says in a report why a task failed, and whether trying again can help. */
+final class Failures {
+    static final Failure STOPPED = new Failure(null, "the task was stopped", false);
+
+    private Failures() {}
+
+    @FunctionalInterface
+    interface StepWork {
+        void run() throws IOException, InterruptedException;
+    }
+
+    /** Lays a fault in work that is done outside the executor at a step's door. */
+    static void blame(Step step, StepWork work) throws InterruptedException {
+        try {
+            work.run();
+        } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
+            throw StepFailure.retryable(step.name(), describe(e), e);
+        }
+    }
+
+    static Failure of(Throwable thrown) {
+        String step = thrown instanceof StepFailure failure ? failure.step() : null;
+        boolean permanent = false;
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            if (cause instanceof LostInputException lost) {
+                return new Failure(step, describe(lost), false, lost.producer());
+            }
+            permanent |= isPermanent(cause);
+        }
+        if (!permanent) {
+            LoggerFactory.getLogger(BatchTask.class).debug("The task failed", thrown);
+        }
+        return new Failure(step, describe(thrown), permanent);
+    }
+
+    private static boolean isPermanent(Throwable cause) {
+        return cause instanceof UnusableFileException
+                || cause instanceof AccessDeniedException
+                || cause instanceof IllegalArgumentException
+                || cause instanceof BadRecordException
+                || cause instanceof PluginException
+                || (cause instanceof StepFailure failure && failure.isPermanent());
+    }
+
+    private static String describe(Throwable thrown) {
+        Throwable cause = thrown.getCause();
+        if (thrown instanceof StepFailure failure) {
+            return cause instanceof UncheckedIOException ? describe(cause) : failure.reason();
+        }
+        if (thrown instanceof UncheckedIOException && cause != null) {
+            return describe(cause);
+        }
+        if (thrown instanceof OutOfMemoryError) {
+            return "the task ran out of memory (" + thrown.getMessage() + "): give the vertex more";
+        }
+        // These hold only a path, and leave the reason to their class.
+        if (thrown instanceof AccessDeniedException) {
+            return "permission denied: " + thrown.getMessage();
+        }
+        if (thrown instanceof NoSuchFileException) {
+            return "no such file: " + thrown.getMessage();
+        }
+        boolean speaksForItself = thrown.getMessage() != null
+                && !(thrown instanceof FileSystemException)
+                && (thrown instanceof IOException || isPermanent(thrown));
+        return speaksForItself ? String.valueOf(thrown.getMessage()) : thrown.toString();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.files.OutputFolder.StagedFile;
+import dev.bellows.runtime.format.Compression;
+import dev.bellows.runtime.format.RecordWriters;
+import dev.bellows.runtime.format.RollingWriter;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+
+/** Makes visible what the winning attempts of a vertex's tasks wrote. Repeating it changes nothing. */
+final class PublishRole {
+    private final Attempt task;
+    private final List<Commit> commits = new ArrayList<>();
+
+    private PublishRole(Attempt task) throws IOException {
+        this.task = task;
+        for (int index = 0; index < task.assignment().count(); index++) {
+            commits.add(Commit.of(task.store(), task.layout(), index).withoutStatistics());
+        }
+    }
+
+    static TaskReport run(Attempt task) throws IOException, InterruptedException {
+        new PublishRole(task).publish();
+        return Commit.NO_STATISTICS;
+    }
+
+    /** What can be refused is checked before anything shows, and what cannot be taken back or resumed comes last. */
+    private void publish() throws IOException, InterruptedException {
+        for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
+            Failures.blame(step, () -> task.outputOf(step).checkUsable(filesOf(step)));
+        }
+        for (Step step : task.stepsOf(Operation.WriteTopic.class)) {
+            try (StoredRows rows = rowsOf(StoreLayout.outputOf(step))) {
+                Failures.blame(step, () -> topics().publishStep(task.environment(), task.plan(), step, rows));
+            }
+        }
+        for (Link link : task.plan().outputs()) {
+            if (link.consumerMode() == Mode.STREAM) {
+                try (StoredRows rows = rowsOf(StoreLayout.outputTo(link.edge().to()))) {
+                    topics().publishEdge(task.environment(), task.plan(), link, rows);
+                }
+            }
+        }
+        for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
+            Failures.blame(step, () -> task.outputOf(step).publish(filesOf(step)));
+        }
+        for (Step step : task.stepsOf(Operation.Print.class)) {
+            Failures.blame(step, () -> printOnce(step));
+        }
+    }
+
+    private List<StagedFile> filesOf(Step step) {
+        return commits.stream()
+                .flatMap(commit -> commit.files().getOrDefault(step.name(), List.of()).stream()
+                        .map(name -> new StagedFile(commit.attempt(), name)))
+                .toList();
+    }
+
+    private StoredRows rowsOf(String output) throws IOException {
+        return new StoredRows(task.store(), task.layout(), commits, output);
+    }
+
+    private static TopicPublisher topics() {
+        return ServiceLoader.load(TopicPublisher.class)
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("this worker was built without Kafka"));
+    }
+
+    private void printOnce(Step step) throws IOException {
+        String marker = task.layout().printed(step);
+        if (task.store().get(marker).isPresent()) {
+            return;
+        }
+        OutputStream out = task.host().standardOutput();
+        var writers = new RecordWriters(((Operation.Print) step.operation()).format(), Compression.NONE);
+        synchronized (out) {
+            try (StoredRows stored = rowsOf(StoreLayout.outputOf(step));
+                    var writer = new RollingWriter(writers, () -> new LeftOpen(out))) {
+                RowCursor rows = stored.after(0);
+                for (Row row = rows.next(); row != null; row = rows.next()) {
+                    writer.write(row);
+                }
+            }
+        }
+        task.store().putIfAbsent(marker, new byte[0]);
+    }
+
+    private static final class LeftOpen extends FilterOutputStream {
+        LeftOpen(OutputStream out) {
+            super(out);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+        }
+
+        @Override
+        public void close() throws IOException {
+            out.flush();
+        }
+    }
+}

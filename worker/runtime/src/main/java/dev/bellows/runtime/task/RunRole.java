@@ -1,0 +1,183 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.exec.Outlet;
+import dev.bellows.runtime.exec.Roots;
+import dev.bellows.runtime.exec.Source;
+import dev.bellows.runtime.exec.StepExecutor;
+import dev.bellows.runtime.files.Split;
+import dev.bellows.runtime.format.FileSource;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.step.Generator;
+import dev.bellows.runtime.step.Steps;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Runs a vertex's steps over one task's input, and commits what they wrote. */
+final class RunRole {
+    /** The edges' buffers get this fraction of the memory, and so do the output files. The steps get the rest. */
+    private static final int BUFFER_SHARE = 6;
+
+    private final Attempt task;
+    private final VertexPlan plan;
+    private final Resources resources;
+    private final long edgeBytes;
+    private final long fileBytes;
+    private final Steps steps;
+    private final Map<String, EdgeReader> inputs = new HashMap<>();
+    private final Map<String, EdgeWriter> outputs = new HashMap<>();
+    private final Map<String, FileSink> fileSinks = new HashMap<>();
+    private final Map<String, DeferredSink> deferredSinks = new HashMap<>();
+    private long splitBytes;
+
+    private RunRole(Attempt task, Resources resources) {
+        this.task = task;
+        this.plan = task.plan();
+        this.resources = resources;
+        long memory = task.host().memoryBytes();
+        int edges = plan.outputs().size();
+        int writes = task.stepsOf(Operation.WriteFiles.class).size();
+        edgeBytes = memory / BUFFER_SHARE / Math.max(1, edges);
+        fileBytes = memory / BUFFER_SHARE / Math.max(1, writes);
+        steps = new Steps(plan, new Workspace(memory - edges * edgeBytes - writes * fileBytes, task.scratch()));
+    }
+
+    static TaskReport run(Attempt task) throws IOException, InterruptedException {
+        int index = task.assignment().index();
+        Optional<Commit> earlier = Commit.find(task.store(), task.layout(), index);
+        if (earlier.isPresent()) {
+            return earlier.get().report();
+        }
+        if (index == 0) {
+            // Publishing checks again. This only spares the work, so one task's look is enough.
+            for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
+                Failures.blame(step, () -> task.outputOf(step).checkUsable(List.of()));
+            }
+        }
+        Commit commit;
+        try (var resources = new Resources()) {
+            commit = new RunRole(task, resources).execute();
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        return commit.offer(task.store(), task.layout(), index).report();
+    }
+
+    private Commit execute() throws IOException, InterruptedException {
+        for (Link link : plan.outputs()) {
+            outputs.put(link.edge().to(), resources.add(new EdgeWriter(task, link, edgeBytes)));
+        }
+        try (var executor = new StepExecutor(plan, this::operator, this::outlet)) {
+            TaskProgress progress = task.host().progress();
+            new Roots(executor, sources()).run(() -> progress.update(executor.recordsIn(), executor.recordsOut()));
+            steps.checkJoinKeys(mapValues(inputs, EdgeReader::keyKinds));
+            task.awaitDelivery();
+            return commit(executor);
+        }
+    }
+
+    private Outlet outlet(Link link) {
+        return steps.outlet(link, Objects.requireNonNull(outputs.get(link.edge().to())));
+    }
+
+    private Operator operator(Step step) {
+        try {
+            if (step.operation() instanceof Operation.WriteFiles) {
+                var sink = new FileSink(task, step, fileBytes);
+                fileSinks.put(step.name(), sink);
+                return sink;
+            }
+            if (step.operation() instanceof Operation.WriteTopic write) {
+                return deferred(step, write.format());
+            }
+            return step.operation() instanceof Operation.Print print
+                    ? deferred(step, print.format())
+                    : steps.operator(step);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Operator deferred(Step step, Format format) throws IOException {
+        String output = StoreLayout.outputOf(step);
+        var sink = new DeferredSink(resources.add(new StoredOutput(task, output, 1)), format);
+        deferredSinks.put(output, sink);
+        return sink;
+    }
+
+    private Map<Step.Input, Source> sources() throws IOException {
+        TaskAssignment assignment = task.assignment();
+        Map<Step.Input, Source> sources = new LinkedHashMap<>();
+        for (Link link : plan.inputs()) {
+            var reader = new EdgeReader(task, sliceOf(link));
+            resources.add(reader::close);
+            inputs.put(link.edge().from(), reader);
+            sources.put(Step.Input.vertex(link.edge().from()), steps.source(link, reader));
+        }
+        List<Step> reads = task.stepsOf(Operation.ReadFiles.class);
+        if (!reads.isEmpty()) {
+            ListRole.InputFiles files = ListRole.stored(task);
+            for (Step step : reads) {
+                List<Split> splits = Split.share(files.of(step), assignment.index(), assignment.count());
+                splitBytes += splits.stream()
+                        .mapToLong(split -> split.end() - split.start())
+                        .sum();
+                sources.put(
+                        Step.Input.step(step.name()),
+                        new FileSource((Operation.ReadFiles) step.operation(), splits, task.files()));
+            }
+        }
+        for (Step step : task.stepsOf(Operation.Generate.class)) {
+            var generator = new Generator((Operation.Generate) step.operation());
+            sources.put(Step.Input.step(step.name()), generator.slice(assignment.index(), assignment.count()));
+        }
+        sources.values().forEach(source -> resources.add(source::close));
+        return sources;
+    }
+
+    private InputSlice sliceOf(Link link) {
+        return task.assignment().inputs().stream()
+                .filter(slice -> slice.from().equals(link.edge().from()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the task has no slice of " + link.edge().id()));
+    }
+
+    private Commit commit(StepExecutor executor) {
+        Map<String, TaskReport.EdgeOutput> sent = mapValues(outputs, EdgeWriter::sent);
+        Map<String, Long> records = mapValues(deferredSinks, DeferredSink::records);
+        sent.forEach((consumer, output) -> records.put(StoreLayout.outputTo(consumer), output.records()));
+        long inputBytes = splitBytes
+                + inputs.values().stream().mapToLong(EdgeReader::bytes).sum();
+        var report =
+                new TaskReport(inputBytes, executor.recordsIn(), executor.recordsOut(), executor.dropped(), sent, null);
+        return new Commit(
+                task.id(),
+                report,
+                mapValues(outputs, EdgeWriter::keyKinds),
+                mapValues(fileSinks, FileSink::files),
+                records);
+    }
+
+    private static <A, B> Map<String, B> mapValues(Map<String, A> entries, Function<A, B> change) {
+        Map<String, B> changed = new HashMap<>();
+        entries.forEach((name, value) -> changed.put(name, change.apply(value)));
+        return changed;
+    }
+}

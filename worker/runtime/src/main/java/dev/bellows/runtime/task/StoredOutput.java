@@ -1,0 +1,42 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.api.shuffle.BlockWriter;
+import dev.bellows.api.shuffle.ShuffleStore;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** One output in the store. Its file is created with its first block, so an empty output costs no request. */
+final class StoredOutput implements PartitionBuffers.Destination {
+    private final ShuffleStore store;
+    private final String name;
+    private final int partitions;
+    private @Nullable BlockWriter file;
+
+    StoredOutput(Attempt task, String output, int partitions) throws IOException {
+        this.store = task.store();
+        this.name = task.layout().data(task.id(), output);
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void write(int partition, byte[] block, int length) throws IOException {
+        if (file == null) {
+            file = store.create(name, partitions);
+        }
+        file.write(partition, block, 0, length);
+    }
+
+    @Override
+    public void finish() throws IOException {
+        if (file != null) {
+            file.finish();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (file != null) {
+            file.close();
+        }
+    }
+}

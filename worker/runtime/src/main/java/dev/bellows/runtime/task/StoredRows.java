@@ -1,0 +1,61 @@
+package dev.bellows.runtime.task;
+
+import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.runtime.row.RowCursor;
+import java.io.Closeable;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One output of every task of a vertex, in the order of the tasks. */
+final class StoredRows implements CommittedRows, Closeable {
+    private final ShuffleStore store;
+    private final StoreLayout layout;
+    private final List<Commit> commits;
+    private final String output;
+    private @Nullable BlockRows open;
+
+    StoredRows(ShuffleStore store, StoreLayout layout, List<Commit> commits, String output) {
+        this.store = store;
+        this.layout = layout;
+        this.commits = commits;
+        this.output = output;
+    }
+
+    @Override
+    public long count() {
+        return commits.stream().mapToLong(commit -> commit.recordsOf(output)).sum();
+    }
+
+    @Override
+    public RowCursor after(long skipped) {
+        int first = 0;
+        long left = skipped;
+        while (first < commits.size() && commits.get(first).recordsOf(output) <= left) {
+            left -= commits.get(first++).recordsOf(output);
+        }
+        Iterator<Commit> rest = commits.subList(first, commits.size()).stream()
+                .filter(commit -> commit.recordsOf(output) > 0)
+                .iterator();
+        RowCursor rows = RowCursor.concat(() -> rest.hasNext() ? read(rest.next()) : null);
+        while (left > 0 && rows.next() != null) {
+            left--;
+        }
+        return rows;
+    }
+
+    private RowCursor read(Commit commit) {
+        close();
+        open = BlockRows.committed(store, layout, commit, output, IndexRange.first(1));
+        return open;
+    }
+
+    @Override
+    public void close() {
+        if (open != null) {
+            open.close();
+            open = null;
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package dev.bellows.runtime.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.runtime.files.UnusableFileException;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvReadingTest {
+    private static final String CLEAN = "name,city,qty\nZoë,Köln,3\n\"Lee, A\",Oslo,12\n";
+    private static final List<String> AS_TEXT = List.of(
+            "{\"name\":\"Zoë\",\"city\":\"Köln\",\"qty\":\"3\"}",
+            "{\"name\":\"Lee, A\",\"city\":\"Oslo\",\"qty\":\"12\"}");
+    private static final List<String> TYPED =
+            AS_TEXT.stream().map(json -> json.replaceAll("\"(\\d+)\"", "$1")).toList();
+
+    private @TempDir Path folder;
+
+    static Stream<Arguments> waysToSaveATable() {
+        String semicolons = "name;city;qty\nZoë;Köln;3\nLee, A;Oslo;12\n";
+        return Stream.of(
+                arguments("clean", CLEAN),
+                arguments("byte-order mark", "\uFEFF" + CLEAN),
+                arguments("CRLF", CLEAN.replace("\n", "\r\n")),
+                arguments("CR", CLEAN.replace("\n", "\r")),
+                arguments("no last line end", CLEAN.strip()),
+                arguments("semicolons", semicolons),
+                arguments("tabs", semicolons.replace(';', '\t')),
+                arguments("bars", semicolons.replace(';', '|')),
+                arguments("Excel's separator line", "sep=;\r\n" + semicolons),
+                arguments(
+                        "all quoted",
+                        "\"" + semicolons.strip().replace(";", "\",\"").replace("\n", "\"\n\"") + "\""),
+                arguments("padding", "name , city, qty \nZoë ,Köln, 3\n \"Lee, A\" , Oslo ,12\n"),
+                arguments("blank rows", "\n" + CLEAN.replace("\n", "\n\n  \n,,\n")),
+                arguments("an empty last column", CLEAN.replace("\n", ",\n")),
+                arguments("a title", "Stock\n" + CLEAN),
+                arguments("a title with a comma", "Stock, by city\n\n" + semicolons),
+                arguments("a padded title", "Stock,,\r\n,,\r\n" + CLEAN),
+                arguments("notes", "Stock\nExported by,Ann\nPage,1\n\n" + CLEAN));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("waysToSaveATable")
+    void readsTheSameTable(String way, String content) throws IOException {
+        assertThat(Reading.in(folder).of("a.csv", content)).as(way).isEqualTo(AS_TEXT);
+        assertThat(typed().of("My Stock (2).CSV", content)).as(way).isEqualTo(TYPED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+    void readsWideEncodings(String encoding) throws IOException {
+        byte[] content = ("\uFEFF" + CLEAN.replace("\n", "\r\n")).getBytes(Charset.forName(encoding));
+
+        assertThat(typed().of("a.csv", content)).isEqualTo(TYPED);
+        assertThat(typed().inTasks("a.csv", 5)).isEqualTo(TYPED);
+    }
+
+    @Test
+    void recognisesUtf16WithoutAMark() throws IOException {
+        assertThat(typed().of("a.csv", CLEAN.getBytes(StandardCharsets.UTF_16LE)))
+                .isEqualTo(TYPED);
+    }
+
+    @Test
+    void keepsQuotesSpacesAndLineBreaksInsideQuotes() throws IOException {
+        assertThat(Reading.in(folder).of("a.csv", "a,b\n\" x\n\"\"y\"\" \",5\" nail\n"))
+                .containsExactly("{\"a\":\" x\\n\\\"y\\\" \",\"b\":\"5\\\" nail\"}");
+    }
+
+    @Test
+    void matchesDeclaredNamesInAnyCase() throws IOException {
+        assertThat(typed().of("a.csv", CLEAN.replace("qty", "QTY"))).isEqualTo(TYPED);
+    }
+
+    @Test
+    void namesUnnamedAndRepeatedColumns() throws IOException {
+        assertThat(Reading.in(folder).of("a.csv", ",a,a\n0,x,y\n"))
+                .containsExactly("{\"c1\":\"0\",\"a\":\"x\",\"a_2\":\"y\"}");
+    }
+
+    @Test
+    void numbersTheColumnsOfAFileWithNoHeader() throws IOException {
+        Reading reading = Reading.in(folder).withHeader(false).declaring(Map.of("c2", ColumnType.INT));
+
+        assertThat(reading.of("a.csv", "x;1\ny;\n"))
+                .containsExactly("{\"c1\":\"x\",\"c2\":1}", "{\"c1\":\"y\",\"c2\":null}");
+    }
+
+    @Test
+    void namesTheLineOfEachBadRowAndGoesOn() throws IOException {
+        String content = "name,qty\r\n\"two\r\nlines\",1\r\nshort\r\na,1,extra\r\nb,many\r\n\"c\"d,1\r\ne,2\r\n";
+
+        assertThat(typed().of("a.csv", content))
+                .containsExactly(
+                        "{\"name\":\"two\\r\\nlines\",\"qty\":1}",
+                        "bad: a.csv, line 4: the row has 1 fields, and the table has 2 columns",
+                        "bad: a.csv, line 5: the row has 3 fields, and the table has 2 columns",
+                        "bad: a.csv, line 6: column qty: 'many' is not a number",
+                        "bad: a.csv, line 7: field 1 goes on after its closing quote; a quote inside quotes is written twice",
+                        "{\"name\":\"e\",\"qty\":2}");
+    }
+
+    @Test
+    void doesNotGuessALegacyEncoding() throws IOException {
+        assertThat(typed().of("a.csv", CLEAN.getBytes(StandardCharsets.ISO_8859_1))
+                        .get(0))
+                .startsWith("bad: a.csv, line 2")
+                .contains("not valid UTF-8");
+    }
+
+    static Stream<Arguments> unclearFiles() {
+        return Stream.of(
+                arguments("1,Ann\n2,Bob\n", "line 1 ('1 | Ann') holds numbers or dates"),
+                arguments("name\nLee, A\nRoy, B\n", "the header may be line 1 ('name') or line 2"),
+                arguments("Who,,Stock\nname,city,qty\nAnn,Oslo,1\n", "the header may be line 1"),
+                arguments("a,b\nx,\"y\nz,w\nu,v\n", "line 2: the quote that opens field 2 is never closed"),
+                arguments("PK\u0003\u0004 and so on", "is a zip archive or a spreadsheet"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unclearFiles")
+    void refusesWhatItCouldOnlyGuess(String content, String cause) {
+        assertThatThrownBy(() -> Reading.in(folder).of("a.csv", content))
+                .isInstanceOf(UnusableFileException.class)
+                .hasMessageContaining("a.csv")
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void takesADeclaredColumnAsTheWordOnWhichRowIsTheHeader() throws IOException {
+        Reading reading = Reading.in(folder).declaring(Map.of("name", ColumnType.STRING));
+
+        assertThat(reading.of("a.csv", "name\nLee, A\nRoy, B\n"))
+                .containsExactly("{\"name\":\"Lee, A\"}", "{\"name\":\"Roy, B\"}");
+    }
+
+    @Test
+    void refusesADeclaredColumnThatIsMissing() {
+        assertThatThrownBy(() -> typed().of("a.csv", "name,quantity\nAnn,1\n"))
+                .hasMessageContaining("[qty] are not in the header, line 1 ('name | quantity')");
+    }
+
+    @Test
+    void findsNoRecordsInAFileWithNoRows() throws IOException {
+        assertThat(typed().of("a.csv", "")).isEmpty();
+        assertThat(typed().of("a.csv", "\r\n")).isEmpty();
+        assertThat(typed().of("a.csv", "name,qty\n")).isEmpty();
+    }
+
+    @Test
+    void settlesAmbiguousValuesByALaterRowInEverySplit() throws IOException {
+        Reading reading = Reading.in(folder).declaring(Map.of("day", ColumnType.DATE, "sum", ColumnType.DOUBLE));
+        List<String> expected =
+                List.of("{\"day\":\"2024-02-01\",\"sum\":1234.0}", "{\"day\":\"2024-02-13\",\"sum\":0.5}");
+
+        assertThat(reading.of("a.csv", "day;sum\n01/02/2024;1.234\n13/02/2024;0,5\n"))
+                .isEqualTo(expected);
+        assertThat(reading.inTasks("a.csv", 3)).isEqualTo(expected);
+    }
+
+    private Reading typed() {
+        return Reading.in(folder).declaring(Map.of("qty", ColumnType.INT));
+    }
+}

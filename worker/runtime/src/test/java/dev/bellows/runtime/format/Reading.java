@@ -1,0 +1,78 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.Listing;
+import dev.bellows.runtime.files.Split;
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads files as a read step does, in any number of tasks. */
+record Reading(
+        Path folder,
+        Map<String, ColumnType> columns,
+        @Nullable Boolean header) {
+    static Reading in(Path folder) {
+        return new Reading(folder, Map.of(), null);
+    }
+
+    Reading declaring(Map<String, ColumnType> declared) {
+        return new Reading(folder, declared, header);
+    }
+
+    Reading withHeader(boolean present) {
+        return new Reading(folder, columns, present);
+    }
+
+    List<String> of(String name, String content) throws IOException {
+        return of(name, content.getBytes(StandardCharsets.UTF_8));
+    }
+
+    List<String> of(String name, byte[] content) throws IOException {
+        Files.write(folder.resolve(name), content);
+        return inTasks(name, 1);
+    }
+
+    /** Each record as JSON, and each bad one as "bad: " and the cause, with paths made relative. */
+    List<String> inTasks(String path, int tasks) throws IOException {
+        var read = new Operation.ReadFiles(path, null, columns, null, header);
+        List<String> records = new ArrayList<>();
+        try (var stores = new FileStores(folder, Map.of())) {
+            List<StoredFile> files = Listing.of(path, stores);
+            for (int task = 0; task < tasks; task++) {
+                try (var source = new FileSource(read, Split.share(files, task, tasks), stores)) {
+                    drain(source, records);
+                }
+            }
+        } catch (UncheckedIOException e) {
+            throw Objects.requireNonNull(e.getCause());
+        }
+        return records;
+    }
+
+    private void drain(FileSource source, List<String> records) {
+        while (true) {
+            try {
+                Row row = source.poll();
+                if (row == null) {
+                    return;
+                }
+                records.add(row.toString());
+            } catch (BadRecordException e) {
+                records.add("bad: " + e.reason().replace(folder + "/", ""));
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.bellows.runtime.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.InputConstraint;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.OnError;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.RunPolicy;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.model.task.WorkerEnvironment;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Runs attempts of tasks against a real store in a temporary folder, with no planner. */
+final class Pods {
+    private final Path base;
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final AtomicInteger started = new AtomicInteger();
+
+    Pods(Path base) {
+        this.base = base;
+    }
+
+    TaskReport run(VertexPlan plan, int index, int count, InputSlice... inputs) {
+        return start(plan, new TaskAssignment(Role.RUN, plan.vertex(), index, count, 0, 0, List.of(inputs), Map.of()));
+    }
+
+    TaskReport start(VertexPlan plan, Role role, int count) {
+        return start(plan, new TaskAssignment(role, plan.vertex(), 0, count, 0, 0, List.of(), Map.of()));
+    }
+
+    TaskReport start(VertexPlan plan, TaskAssignment assignment) {
+        var environment = new WorkerEnvironment(
+                "graph",
+                "run",
+                assignment,
+                new ShuffleChoice("volume", Map.of("path", store().toString())),
+                Map.of(),
+                WorkerEnvironment.Pod.local("pod-" + started.incrementAndGet(), null));
+        return BatchTask.run(
+                plan,
+                environment,
+                new TaskHost(base, base.resolve("scratch"), 8 << 20, out, Map.of(), new TaskProgress()));
+    }
+
+    /** Publishes, and returns all that has been printed. */
+    List<String> printed(VertexPlan plan, int count) {
+        assertThat(start(plan, Role.PUBLISH, count).failure()).isNull();
+        return out.toString(StandardCharsets.UTF_8).lines().toList();
+    }
+
+    Path store() {
+        return base.resolve("store");
+    }
+
+    /** A vertex whose steps form a chain, the first taking all the incoming edges. */
+    static VertexPlan chain(String vertex, List<Link> inputs, List<Link> outputs, Operation... operations) {
+        List<Step> steps = new ArrayList<>();
+        List<Step.Input> before = inputs.stream()
+                .map(link -> Step.Input.vertex(link.edge().from()))
+                .toList();
+        for (Operation operation : operations) {
+            steps.add(new Step("step " + steps.size(), before, operation));
+            before = List.of(Step.Input.step("step " + (steps.size() - 1)));
+        }
+        return new VertexPlan(vertex, Mode.BATCH, steps, OnError.FAIL, inputs, outputs);
+    }
+
+    static Link link(String from, String to, Edge.Routing routing, int partitions, String... key) {
+        var edge = new Edge(from, to, routing, List.of(key), List.of(), null, Edge.Exchange.BLOCKING, Edge.Output.MAIN);
+        return Link.of(
+                new Graph(
+                        "graph",
+                        List.of(vertex(from, 1), vertex(to, partitions)),
+                        List.of(edge),
+                        RunPolicy.DEFAULT,
+                        null,
+                        null),
+                edge);
+    }
+
+    private static Vertex vertex(String name, int parallelism) {
+        return new Vertex(
+                name,
+                Mode.BATCH,
+                List.of(),
+                null,
+                parallelism,
+                null,
+                null,
+                InputConstraint.ANY,
+                Scaling.DEFAULT,
+                OnError.FAIL);
+    }
+
+    static InputSlice slice(String from, int producers, int firstPartition, int endPartition) {
+        return new InputSlice(
+                from, 0, IndexRange.first(producers), new IndexRange(firstPartition, endPartition), false);
+    }
+
+    /** Records with the one field {@code n}. */
+    static Operation generate(long count, String expression) {
+        return new Operation.Generate(count, null, Map.of("n", new Expression(expression)));
+    }
+
+    static Operation read(String path) {
+        return new Operation.ReadFiles(path, null, Map.of(), null, null);
+    }
+
+    static Operation write(String path, Format format, String... partitionBy) {
+        return new Operation.WriteFiles(path, format, List.of(partitionBy), Operation.WriteFiles.IfExists.FAIL);
+    }
+
+    static List<Path> filesUnder(Path folder) throws IOException {
+        try (Stream<Path> paths = Files.walk(folder)) {
+            return paths.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package dev.bellows.runtime.task;
+
+import static dev.bellows.runtime.task.Pods.chain;
+import static dev.bellows.runtime.task.Pods.filesUnder;
+import static dev.bellows.runtime.task.Pods.generate;
+import static dev.bellows.runtime.task.Pods.read;
+import static dev.bellows.runtime.task.Pods.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.model.task.TaskReport.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PublishTest {
+    private static final Operation PRINT = new Operation.Print(Format.JSON_LINES);
+
+    private @TempDir Path base;
+    private Pods pods;
+
+    @BeforeEach
+    void createPods() {
+        pods = new Pods(base);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"out, JSON_LINES, .jsonl", "out, CSV, .csv", "out.GZ, CSV, .csv.gz", "out.zst, JSON_LINES, .jsonl.zst"})
+    void readsBackWhatItWrote(String path, Format format, String extension) throws IOException {
+        List<String> records = List.of(
+                "{\"a\":\" x;\\\"y\\\",\\n\",\"b\":\"é\"}",
+                "{\"a\":\"\",\"b\":\"z\"}",
+                "{\"a\":\"p\",\"b\":\"q\",\"c\":\"new\"}");
+        Files.write(base.resolve("in.jsonl"), records);
+
+        complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write(path, format)), 2);
+
+        assertThat(filesUnder(base.resolve(path)))
+                .extracting(file -> file.getFileName().toString())
+                .contains("_SUCCESS")
+                .allMatch(name -> name.equals("_SUCCESS") || name.endsWith(extension));
+        assertThat(complete(chain("show", List.of(), List.of(), read(path), PRINT), 1))
+                .containsExactlyInAnyOrderElementsOf(records);
+    }
+
+    @Test
+    void keepsAnyValueInsideItsPartitionsFolder() throws IOException {
+        List<String> keys =
+                List.of("\"../../x\"", "\"a/b=c\"", "\"\"", "null", "\"é %41+\"", "\"__HIVE_DEFAULT_PARTITION__\"");
+        List<String> records = IntStream.range(0, 60)
+                .mapToObj(n -> "{\"n\":" + n + ",\"k\":" + keys.get(n % keys.size()) + "}")
+                .toList();
+        Files.write(base.resolve("in.jsonl"), records);
+
+        complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write("out", Format.JSON_LINES, "k")), 1);
+
+        assertThat(filesUnder(base.resolve("out"))).hasSize(keys.size() + 1);
+        assertThat(base.resolve("out/k=..%2F..%2Fx")).isDirectory();
+        assertThat(complete(chain("show", List.of(), List.of(), read("out"), PRINT), 1))
+                .containsExactlyInAnyOrderElementsOf(records);
+    }
+
+    @Test
+    void printsOnceWhateverIsRepeated() {
+        VertexPlan plan = chain("a", List.of(), List.of(), generate(3, "i"), new Operation.Print(Format.CSV));
+        for (int index : new int[] {1, 0, 1}) {
+            pods.run(plan, index, 2);
+        }
+        pods.printed(plan, 2);
+
+        assertThat(pods.printed(plan, 2)).containsExactly("n", "0", "1", "2");
+    }
+
+    @Test
+    void marksTheOutputOfAVertexWithNoTasks() throws IOException {
+        complete(chain("a", List.of(), List.of(), generate(0, "i"), write("out", Format.CSV)), 0);
+
+        assertThat(filesUnder(base.resolve("out"))).containsExactly(base.resolve("out/_SUCCESS"));
+    }
+
+    @Test
+    void leavesNothingAfterAFailedTaskIsCleanedUp() throws IOException {
+        VertexPlan plan = chain("a", List.of(), List.of(), generate(10, "1 / (9 - i)"), write("out", Format.CSV));
+        assertThat(pods.run(plan, 0, 2).failure()).isNull();
+
+        Failure failure = Objects.requireNonNull(pods.run(plan, 1, 2).failure());
+        assertThat(pods.start(plan, Role.CLEAN, 2).failure()).isNull();
+
+        assertThat(failure.step()).isEqualTo("step 0");
+        assertThat(failure.permanent()).isTrue();
+        assertThat(filesUnder(base)).isEmpty();
+        assertThat(base.resolve("out")).doesNotExist();
+    }
+
+    @Test
+    void refusesAnOccupiedFolderBeforeAnyWork() throws IOException {
+        Files.writeString(Files.createDirectory(base.resolve("out")).resolve("old"), "old");
+
+        TaskReport report = pods.run(
+                chain("a", List.of(), List.of(), generate(Long.MAX_VALUE, "i"), write("out", Format.CSV)), 0, 1);
+
+        assertThat(report.failure())
+                .isEqualTo(new Failure(
+                        "step 1", "out already holds files: remove them, or set ifExists to Replace or Append", true));
+    }
+
+    @Test
+    void refusesAnInputThatIsMissingOrOfNoKnownFormat() throws IOException {
+        Files.writeString(base.resolve("a.dat"), "x");
+
+        for (String path : List.of("a.dat", "b/*.csv")) {
+            Failure failure =
+                    Objects.requireNonNull(pods.start(chain("a", List.of(), List.of(), read(path)), Role.LIST, 0)
+                            .failure());
+            assertThat(failure.cause()).contains(path);
+            assertThat(failure.step()).isEqualTo("step 0");
+            assertThat(failure.permanent()).isTrue();
+        }
+    }
+
+    @Test
+    void failsWhenAFileShrinksAfterItWasListed() throws IOException {
+        VertexPlan plan = chain("a", List.of(), List.of(), read("a.txt"));
+        Files.writeString(base.resolve("a.txt"), "one\ntwo\n");
+        assertThat(pods.start(plan, Role.LIST, 0).inputBytes()).isEqualTo(8);
+        Files.writeString(base.resolve("a.txt"), "one\n");
+
+        assertThat(Objects.requireNonNull(pods.run(plan, 0, 1).failure()).cause())
+                .contains("cut short");
+    }
+
+    private List<String> complete(VertexPlan plan, int tasks) {
+        assertThat(pods.start(plan, Role.LIST, 0).failure()).isNull();
+        for (int index = 0; index < tasks; index++) {
+            assertThat(pods.run(plan, index, tasks).failure()).isNull();
+        }
+        return pods.printed(plan, tasks);
+    }
+}
