@@ -33,4 +33,67 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>e2e</id>
+      <properties>
+        <image.name>fixtures</image.name>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <!-- The S3 server and the example plugins, for the tests' own pods. -->
+            <configuration>
+              <containerizingMode>exploded</containerizingMode>
+              <container combine.self="override">
+                <entrypoint>INHERIT</entrypoint>
+              </container>
+              <extraDirectories>
+                <paths>
+                  <path>
+                    <from>${bellows.seaweedfs}/bin</from>
+                    <into>/opt</into>
+                    <includes>weed</includes>
+                  </path>
+                  <path>
+                    <from>${project.basedir}/../examples/plugins/encrypted-shuffle/target</from>
+                    <into>/plugins</into>
+                    <includes>*.jar</includes>
+                  </path>
+                  <path>
+                    <from>${project.basedir}/../examples/plugins/waves-manager/target</from>
+                    <into>/plugins</into>
+                    <includes>*.jar</includes>
+                  </path>
+                </paths>
+                <permissions>
+                  <permission>
+                    <file>/opt/weed</file>
+                    <mode>755</mode>
+                  </permission>
+                </permissions>
+              </extraDirectories>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -108,7 +108,27 @@ class DefaultInstallationIT {
 
     @Test
     @Order(4)
-    void anUpgradeChangesTheCrdAndNeitherItNorAnUninstallTouchesARunningGraph(@TempDir Path folder) throws IOException {
+    void aNamespaceCanBeDeletedThoughItsGraphCannotCleanUp() {
+        Workspace doomed = Workspace.open("doomed");
+        doomed.apply(Graphs.graph("held", """
+                vertices:
+                  - {name: numbers, parallelism: 1, steps: [{generate: {count: 1, fields: {value: i}}}]}
+                  - {name: work, %s}
+                """.formatted(Graphs.waiter())));
+        doomed.awaitRunningTask("held", "work");
+
+        doomed.close();
+
+        Await.until(
+                "the graph to go",
+                () -> doomed.kubectl("get", "jobgraphs", "--output", "name").isEmpty());
+        assertThat(release.home().kubectl("logs", release.leader().getMetadata().getName()))
+                .contains("held: CleanupAbandoned", "the namespace is being deleted");
+    }
+
+    @Test
+    @Order(5)
+    void anUpgradeChangesTheCrdAndAddsPluginsWithoutTouchingARunningGraph(@TempDir Path folder) throws IOException {
         user.apply(Graphs.graph("long", "vertices: [{name: work, %s}]".formatted(Graphs.waiter())));
         String task = user.awaitRunningTask("long", "work").getMetadata().getUid();
 
@@ -117,15 +137,37 @@ class DefaultInstallationIT {
                 .succeeded();
         Path crd = chart.resolve("files/jobgraphs.yaml");
         Files.writeString(crd, Files.readString(crd).replaceFirst("- \"?jg\"?\n", "- upgraded\n"));
-        release.install(chart, "--set", "operator.replicas=1,cleanupDeadlineSeconds=60");
+        release.install(chart, "--set", "operator.replicas=1,plugins.image=" + Cluster.image("fixtures"));
 
         assertThat(Cluster.kubectl(
                         "get", "crd", "jobgraphs.bellows.dev", "--output", "jsonpath={.spec.names.shortNames}"))
                 .contains("upgraded");
-        user.patchSpec("long", "{\"slots\": 2}");
-        Await.until(
-                "the new operator to plan the graph",
-                () -> user.status("long").path("observedGeneration").asInt() == 2);
+        Await.until("the old operators to stop", () -> release.operators().size() == 1);
+        user.kubectl(
+                "create", "secret", "generic", "shuffle-key", "--from-literal", "key=" + "0123456789abcdef".repeat(4));
+        user.apply(Graphs.graph("plugged", """
+                shuffle: {service: encrypted, options: {secretName: shuffle-key}}
+                vertices:
+                  - {name: numbers, parallelism: 1, steps: [{generate: {count: 100, fields: {digit: i % 10}}}]}
+                  - name: count
+                    parallelism: 1
+                    scaling: {manager: waves}
+                    steps: [{aggregate: {fields: {total: count()}}}, {filter: r.total == 10}]
+                edges: [{from: numbers, to: count, key: [digit]}]
+                """));
+        user.awaitComplete("plugged");
+        assertThat(user.vertex("plugged", "count").at("/totals/recordsOut").asInt())
+                .isEqualTo(10);
+        user.delete("plugged");
+        assertThat(user.awaitRunningTask("long", "work").getMetadata().getUid()).isEqualTo(task);
+    }
+
+    @Test
+    @Order(6)
+    void anUninstallLeavesGraphsRunning() {
+        user.apply(Graphs.graph("long", "vertices: [{name: work, %s}]".formatted(Graphs.waiter())));
+        String task = user.awaitRunningTask("long", "work").getMetadata().getUid();
+
         release.uninstall();
 
         assertThat(user.status("long").path("phase").asText()).isEqualTo("Running");

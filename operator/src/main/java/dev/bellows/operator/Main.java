@@ -87,7 +87,7 @@ public final class Main {
         return faults;
     }
 
-    private static List<String> deafInformers(String kind, InformerWrappingEventSourceHealthIndicator<?> source) {
+    static List<String> deafInformers(String kind, InformerWrappingEventSourceHealthIndicator<?> source) {
         return source.informerHealthIndicators().values().stream()
                 .filter(informer -> !informer.isRunning() || !informer.hasSynced() || !informer.isWatching())
                 .map(informer -> kind + " is not watching " + informer.getTargetNamespace())

@@ -57,7 +57,20 @@ final class PodChecks {
             return false;
         }
         checkTrust(path, template);
-        return true;
+        return checkEntries(path, TemplateMerge.JSON.convertValue(template, JsonNode.class));
+    }
+
+    /** A list entry left empty, as by a stray dash in YAML, passes for a null object. */
+    private boolean checkEntries(String path, JsonNode value) {
+        int before = problems.size();
+        value.properties().forEach(entry -> checkEntries(path + "." + entry.getKey(), entry.getValue()));
+        for (int i = 0; value.isArray() && i < value.size(); i++) {
+            if (value.get(i).isNull()) {
+                problems.add(new Problem(path + "[" + i + "]", "is empty"));
+            }
+            checkEntries(path + "[" + i + "]", value.get(i));
+        }
+        return problems.size() == before;
     }
 
     private static String placeOf(IllegalArgumentException failure) {

@@ -1,0 +1,108 @@
+package dev.bellows.controller.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.check.Problem;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AdmissionTest {
+    private static List<String> problems(String namespace, String spec) {
+        return Admission.of(Samples.resource(namespace, spec), Samples.INSTALLATION, Samples.SHUFFLES)
+                .problems()
+                .stream()
+                .map(Problem::toString)
+                .toList();
+    }
+
+    @Test
+    void anUnknownShuffleServiceAndAMalformedTemplateAreBothNamed() {
+        assertThat(problems("team", """
+                        shuffle: {service: celeborn}
+                        vertices: [{name: work, image: a, podTemplate: {spec: {tolerations: [{tolerationSeconds: soon}]}}}]
+                        """))
+                .satisfiesExactly(
+                        problem ->
+                                assertThat(problem).startsWith("spec.shuffle: ").contains("'celeborn'"),
+                        problem -> assertThat(problem)
+                                .startsWith("spec.vertices[0].podTemplate.spec.tolerations[0].tolerationSeconds: "));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{spec: null}",
+                "{spec: {containers: null}}",
+                "{spec: {containers: [null]}}",
+                "{spec: 3}",
+                "{spec: {volumes: [null]}}",
+                "{metadata: {labels: [a]}}",
+                "{spec: {containers: [{name: main, env: [null]}]}}"
+            })
+    void aTemplateOfAnyShapeIsAProblemAndNeverAnException(String template) {
+        assertThat(problems("team", "vertices: [{name: work, image: a, podTemplate: " + template + "}]"))
+                .singleElement()
+                .asString()
+                .startsWith("spec.vertices[0]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/data/out, true",
+        "out, true",
+        "s3://bucket/out, true",
+        "-, true",
+        "../out, false",
+        "/data/scratch/out, false",
+        "/tmp/out, false",
+        "/database, false"
+    })
+    void outputMustOutliveItsPod(String path, boolean lasts) {
+        List<String> problems = problems("team", """
+                podTemplate:
+                  spec:
+                    volumes: [{name: data, persistentVolumeClaim: {claimName: data}}, {name: scratch, emptyDir: {}}]
+                    containers:
+                      - name: main
+                        workingDir: /data
+                        volumeMounts: [{name: data, mountPath: /data}, {name: scratch, mountPath: /data/scratch}]
+                vertices: [{name: work, steps: [{generate: {count: 1, fields: {v: i}}}, {write: {path: '%s', format: Csv}}]}]
+                """.formatted(path));
+
+        assertThat(problems)
+                .hasSize(lasts ? 0 : 1)
+                .allMatch(problem -> problem.startsWith("spec.vertices[0].steps[1].write.path: "));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "podTemplate: {spec: {serviceAccountName: bellows}}",
+                "podTemplate: {spec: {serviceAccount: bellows}}",
+                "podTemplate: {spec: {volumes: [{name: v, secret: {secretName: kafka-login}}]}}",
+                "podTemplate: {spec: {volumes: [{name: v, projected: {sources: [{secret: {name: kafka-login}}]}}]}}",
+                "podTemplate: {spec: {initContainers: [{name: i, envFrom: [{secretRef: {name: sh.helm.release.v1.bellows.v1}}]}]}}",
+                "env: [{name: P, valueFrom: {secretKeyRef: {name: kafka-login, key: password}}}]"
+            })
+    void besideTheOperatorAGraphMayNotUseItsAccountOrSecrets(String field) {
+        String spec = "vertices: [{name: work, image: a, " + field + "}]";
+
+        assertThat(problems("operators", spec)).singleElement().asString().contains("belongs to the operator");
+        assertThat(problems("team", spec)).isEmpty();
+    }
+
+    @Test
+    void besideTheOperatorAGraphMayUseItsOwnSecrets() {
+        String spec =
+                "shuffle: {service: s3, options: {bucket: b, secretName: %s}}\nvertices: [{name: work, image: a}]";
+
+        assertThat(problems("operators", spec.formatted("mine"))).isEmpty();
+        assertThat(problems("operators", spec.formatted("kafka-login")))
+                .singleElement()
+                .asString()
+                .startsWith("spec.shuffle.options.secretName: ");
+    }
+}

@@ -1,0 +1,103 @@
+package dev.bellows.controller.kube;
+
+import static dev.bellows.controller.kube.Samples.STEPS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.controller.plan.Action;
+import dev.bellows.controller.plan.PodId;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.WorkerEnvironment;
+import io.fabric8.kubernetes.api.model.ContainerPort;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class BatchPodTest {
+    private static final TaskAssignment TASK = new TaskAssignment(Role.RUN, "work", 3, 8, 1, 1, List.of(), Map.of());
+
+    private static Pod pod(String spec, int memoryDoublings, Claim... claims) {
+        var start = new Action.StartPod(new PodId(1, "work", 1, Role.RUN, 3, 1), TASK, memoryDoublings);
+        return new BatchPod(Samples.owner(spec), start)
+                .withWorker(Samples.SHUFFLES, List.of(claims))
+                .build();
+    }
+
+    @Test
+    void aWorkerIsToldItsTaskAndGetsItsServicesPortsAndCredentials() {
+        Pod pod = pod("""
+                shuffle: {service: s3, options: {bucket: b, secretName: keys}}
+                podTemplate: {spec: {restartPolicy: Always}}
+                vertices: [{name: work, %s}]
+                """.formatted(STEPS), 0);
+
+        Map<String, String> variables = VertexPod.mainOf(pod.getSpec()).getEnv().stream()
+                .collect(Collectors.toMap(EnvVar::getName, BatchPodTest::valueOrSource));
+        WorkerEnvironment told = WorkerEnvironment.fromVariables(variables);
+        assertThat(told.assignment()).isEqualTo(TASK);
+        assertThat(told.shuffle().options()).containsEntry("prefix", "bellows");
+        assertThat(variables).containsEntry("AWS_SECRET_ACCESS_KEY", "keys").containsEntry("BELLOWS_TASK_INDEX", "3");
+        assertThat(VertexPod.mainOf(pod.getSpec()).getPorts())
+                .extracting(ContainerPort::getName)
+                .contains("shuffle-direct");
+        assertThat(pod.getSpec().getRestartPolicy()).isEqualTo("Never");
+    }
+
+    private static String valueOrSource(EnvVar variable) {
+        if (variable.getValueFrom() == null) {
+            return variable.getValue();
+        }
+        return variable.getValueFrom().getFieldRef() == null
+                ? variable.getValueFrom().getSecretKeyRef().getName()
+                : variable.getValueFrom().getFieldRef().getFieldPath();
+    }
+
+    @Test
+    void aVolumeForOneNodeAddsToTheUsersAffinity() {
+        String spec = """
+                podTemplate:
+                  spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}}
+                vertices: [{name: work, %s}]
+                """.formatted(STEPS);
+
+        Pod pinned = pod(spec, 0, new Claim("shuffle", "/shuffle", "claim", true));
+        Pod free = pod(spec, 0, new Claim("shuffle", "/shuffle", "claim", false));
+
+        var terms = pinned.getSpec().getAffinity().getPodAffinity().getRequiredDuringSchedulingIgnoredDuringExecution();
+        assertThat(terms).extracting(term -> term.getTopologyKey()).containsExactly("zone", "kubernetes.io/hostname");
+        assertThat(pinned.getMetadata().getLabels())
+                .containsAllEntriesOf(terms.get(1).getLabelSelector().getMatchLabels());
+        assertThat(free.getSpec().getAffinity().getPodAffinity().getRequiredDuringSchedulingIgnoredDuringExecution())
+                .hasSize(1);
+    }
+
+    @Test
+    void memoryDoublesOnlyUpToTheCap() {
+        ResourceRequirements capped = VertexPod.mainOf(
+                        pod("vertices: [{name: work, maxMemory: 3Gi, %s}]".formatted(STEPS), 2)
+                                .getSpec())
+                .getResources();
+        ResourceRequirements uncapped = VertexPod.mainOf(
+                        pod("vertices: [{name: work, %s}]".formatted(STEPS), 2).getSpec())
+                .getResources();
+
+        assertThat(capped.getRequests()).containsEntry("memory", new Quantity("2Gi"));
+        assertThat(capped.getLimits()).containsEntry("memory", new Quantity("3Gi"));
+        assertThat(uncapped.getLimits()).containsEntry("memory", new Quantity("1Gi"));
+    }
+
+    @Test
+    void theShapeFollowsTheImageButNotTheSlots() {
+        String shape = BatchPod.shape(Samples.owner("vertices: [{name: work, image: a}]"), "work");
+
+        assertThat(BatchPod.shape(Samples.owner("vertices: [{name: work, image: a, slots: 2}]"), "work"))
+                .isEqualTo(shape);
+        assertThat(BatchPod.shape(Samples.owner("vertices: [{name: work, image: b}]"), "work"))
+                .isNotEqualTo(shape);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.bellows.controller.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.spec.JobGraphSpec;
+import dev.bellows.crd.spec.VertexSpec;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import org.junit.jupiter.api.Test;
+
+class DefinitionTest {
+    private static final String SPEC =
+            "vertices: [{name: kept, image: 'a:1', %s}, {name: other, image: 'b:1'}]".formatted(Samples.STEPS);
+
+    private static Definition definition() {
+        Owner owner = Samples.owner(SPEC);
+        return new Definition(owner.graph(), Definition.podFields(owner.graph(), owner.spec(), null));
+    }
+
+    @Test
+    void comesBackFromItsConfigMap() {
+        assertThat(Definition.read(definition().toConfigMap(Samples.owner(SPEC), "stored")))
+                .isEqualTo(definition());
+    }
+
+    @Test
+    void readsTheFirstStoredForm() {
+        Definition stored = Definition.read(
+                TemplateMerge.JSON.unmarshal(getClass().getResourceAsStream("/definition-v1.yaml"), ConfigMap.class));
+
+        assertThat(stored.graph().vertex("kept").steps()).hasSize(1);
+        assertThat(stored.pods().vertices()).extracting(VertexSpec::image).containsExactly("a:1", "b:1");
+    }
+
+    @Test
+    void aVertexThatStillRunsKeepsItsImageWhenAnEditRemovesIt() {
+        Definition earlier = definition();
+        JobGraphSpec edited = Samples.resource("team", "vertices: [{name: other, image: 'b:2'}]")
+                .getSpec();
+
+        assertThat(Definition.podFields(earlier.graph(), edited, earlier).vertices())
+                .extracting(VertexSpec::image)
+                .containsExactly("b:2", "a:1");
+    }
+}

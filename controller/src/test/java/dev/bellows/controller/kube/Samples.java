@@ -1,0 +1,54 @@
+package dev.bellows.controller.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.JobGraph;
+import dev.bellows.model.graph.KafkaChoice;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** An installation, and graphs as the API server would hand them to it. */
+final class Samples {
+    static final ShuffleCatalog SHUFFLES = ShuffleCatalog.load(PluginFolder.EMPTY);
+    static final Installation INSTALLATION = new Installation(
+            "bellows",
+            "operators",
+            Set.of(),
+            new Installation.Worker(
+                    "worker:1",
+                    "IfNotPresent",
+                    List.of("registry"),
+                    new ResourceRequirementsBuilder()
+                            .addToRequests("memory", new Quantity("512Mi"))
+                            .addToLimits("memory", new Quantity("1Gi"))
+                            .build(),
+                    List.of(new EnvVar("REGION", "north", null)),
+                    null),
+            new ShuffleChoice("volume", Map.of()),
+            new KafkaChoice("kafka:9092", "kafka-login", null),
+            180);
+    static final String STEPS = "steps: [{generate: {count: 1, fields: {value: i}}}]";
+
+    private Samples() {}
+
+    static JobGraph resource(String namespace, String spec) {
+        String metadata = "metadata: {name: job, namespace: " + namespace + ", uid: uid-1, generation: 1}\n";
+        return TemplateMerge.JSON.unmarshal(
+                "apiVersion: bellows.dev/v1alpha1\nkind: JobGraph\n" + metadata + "spec:\n" + spec.indent(2),
+                JobGraph.class);
+    }
+
+    static Owner owner(String spec) {
+        JobGraph resource = resource("team", spec);
+        Admission admission = Admission.of(resource, INSTALLATION, SHUFFLES);
+        assertThat(admission.problems()).isEmpty();
+        return new Owner(resource.getMetadata(), resource.getSpec(), admission.graph(), INSTALLATION);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.bellows.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.bellows.controller.kube.Installation;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.plugin.ShuffleCatalog;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SettingsTest {
+    @TempDir
+    Path folder;
+
+    private Installation read(String service) throws IOException {
+        Path file = Files.writeString(folder.resolve("settings.yaml"), """
+                name: bellows
+                namespace: operators
+                namespaces: [team]
+                worker: {image: "worker:1", pullPolicy: Never, pullSecrets: [], resources: {}, env: []}
+                shuffle: {service: %s, options: {}}
+                kafka: {}
+                cleanupDeadlineSeconds: 60
+                """.formatted(service));
+        return Settings.read(file, ShuffleCatalog.load(PluginFolder.at(folder.resolve("plugins"))));
+    }
+
+    @BeforeEach
+    void addABrokenPlugin() throws IOException {
+        Files.writeString(Files.createDirectory(folder.resolve("plugins")).resolve("celeborn.jar"), "half a download");
+    }
+
+    @Test
+    void aBrokenPluginThatIsNotTheDefaultDoesNotStopTheStart() throws IOException {
+        assertThat(read("volume").namespaces()).containsExactly("team");
+    }
+
+    @Test
+    void aDefaultThatFailsToLoadStopsTheStartWithTheCause() {
+        assertThatThrownBy(() -> read("celeborn"))
+                .hasMessageContainingAll("default shuffle service", "celeborn.jar is not a jar");
+    }
+
+    @Test
+    void aDefaultThatLacksAnOptionStopsTheStart() {
+        assertThatThrownBy(() -> read("s3")).hasMessageContaining("needs the option 'bucket'");
+    }
+}
