@@ -8,6 +8,7 @@ import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndic
 import io.javaoperatorsdk.operator.health.Status;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -45,7 +46,9 @@ class StatusServerTest {
         var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         metrics.counter("things").increment();
         try (var server = new StatusServer(
-                new InetSocketAddress("127.0.0.1", 0), () -> Main.deafInformers("Pod", pods), metrics)) {
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                () -> Main.deafInformers("Pod", pods),
+                metrics)) {
             return HttpClient.newHttpClient()
                     .send(
                             HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.port() + path))
