@@ -1,6 +1,10 @@
 package dev.bellows.cli;
 
+import dev.bellows.cli.cluster.ExplainCommand;
+import dev.bellows.cli.cluster.LogsCommand;
+import dev.bellows.cli.cluster.StatusCommand;
 import dev.bellows.cli.draw.GraphCommand;
+import dev.bellows.cli.run.RunCommand;
 import dev.bellows.cli.simulate.SimulateCommand;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -22,9 +26,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         versionProvider = Bellows.Version.class,
         subcommands = {
+            RunCommand.class,
             ValidateCommand.class,
             GraphCommand.class,
             SimulateCommand.class,
+            StatusCommand.class,
+            ExplainCommand.class,
+            LogsCommand.class,
             AutoComplete.GenerateCompletion.class,
         })
 public final class Bellows {

@@ -67,6 +67,11 @@ class CrdTest {
     }
 
     @Test
+    void theReferencePageIsInStep() throws IOException {
+        assertCurrent("docs/reference.md", FieldReference.of(crd.at(SCHEMA + "/spec")));
+    }
+
+    @Test
     void fitsEasilyInTheAnnotationThatKubectlApplyWrites() {
         assertThat(crd.toString().length()).isLessThan(262_144 / 4);
     }

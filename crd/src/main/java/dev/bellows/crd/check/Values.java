@@ -1,5 +1,6 @@
 package dev.bellows.crd.check;
 
+import dev.bellows.model.expr.ExpressionChecks;
 import dev.bellows.model.graph.Expression;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -59,15 +60,15 @@ final class Values {
     }
 
     static Expression expression(String source, Place place) {
-        return checked(new Expression(source), unchecked -> List.of(), place);
+        return checked(new Expression(source), ExpressionChecks::ofRecord, place);
     }
 
     static Expression condition(String source, Place place) {
-        return checked(new Expression(source), unchecked -> List.of(), place);
+        return checked(new Expression(source), ExpressionChecks::ofCondition, place);
     }
 
     static Expression overIndex(String source, Place place) {
-        return checked(new Expression(source), unchecked -> List.of(), place);
+        return checked(new Expression(source), ExpressionChecks::ofIndex, place);
     }
 
     private static Expression checked(Expression expression, Function<Expression, List<String>> check, Place place) {

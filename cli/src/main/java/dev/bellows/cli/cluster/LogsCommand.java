@@ -1,0 +1,122 @@
+package dev.bellows.cli.cluster;
+
+import dev.bellows.cli.Surroundings;
+import dev.bellows.cli.UsageException;
+import dev.bellows.cli.view.Figures;
+import dev.bellows.controller.kube.Labels;
+import dev.bellows.controller.plan.Names;
+import dev.bellows.crd.JobGraph;
+import dev.bellows.crd.check.Suggestions;
+import dev.bellows.crd.spec.VertexSpec;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.ContainerResource;
+import io.fabric8.kubernetes.client.dsl.LogWatch;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "logs", description = "Prints the logs of a graph's pods, each line after its pod's name.")
+public final class LogsCommand extends ClusterCommand {
+    private static final Duration REFRESH = Duration.ofSeconds(1);
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "VERTEX", description = "Only this vertex's pods.")
+    private @Nullable String vertex;
+
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Follows them, and new pods too, until the graph ends.")
+    private boolean follow;
+
+    @Override
+    int call(KubernetesClient client, Surroundings surroundings) throws InterruptedException {
+        JobGraph graph = fetch(client);
+        List<String> names = graph.getSpec() == null
+                ? List.of()
+                : graph.getSpec().vertices().stream().map(VertexSpec::name).toList();
+        if (vertex != null && !names.contains(vertex)) {
+            throw new UsageException("no vertex is named " + vertex + Suggestions.hint(vertex, names));
+        }
+        Map<String, Thread> readers = new HashMap<>();
+        while (true) {
+            for (Pod pod : startedPods(client, graph)) {
+                Thread reader = readers.computeIfAbsent(
+                        pod.getMetadata().getUid(), uid -> startReading(client, pod, surroundings));
+                if (!follow) {
+                    reader.join();
+                }
+            }
+            if (!follow || snapshot(graph).status().phase().isFinal()) {
+                break;
+            }
+            Thread.sleep(REFRESH.toMillis());
+            graph = fetch(client);
+        }
+        for (Thread reader : readers.values()) {
+            reader.join();
+        }
+        if (readers.isEmpty()) {
+            surroundings.err().println("No pod has logs. A task's pod is removed once it has succeeded.");
+        }
+        return ExitCode.OK;
+    }
+
+    private List<Pod> startedPods(KubernetesClient client, JobGraph graph) {
+        Map<String, String> labels =
+                new HashMap<>(Map.of(Labels.UID, graph.getMetadata().getUid()));
+        if (vertex != null) {
+            labels.put(Labels.VERTEX, Names.shorten(vertex));
+        }
+        return client
+                .pods()
+                .inNamespace(graph.getMetadata().getNamespace())
+                .withLabels(labels)
+                .list()
+                .getItems()
+                .stream()
+                .filter(pod -> pod.getStatus() != null
+                        && !"Pending".equals(pod.getStatus().getPhase()))
+                .toList();
+    }
+
+    private Thread startReading(KubernetesClient client, Pod pod, Surroundings surroundings) {
+        String name = pod.getMetadata().getName();
+        ContainerResource container = client.pods()
+                .inNamespace(pod.getMetadata().getNamespace())
+                .withName(name)
+                .inContainer("main");
+        Thread reader = new Thread(() -> {
+            try {
+                read(container, line -> surroundings.out().println("[" + name + "] " + Figures.printable(line)));
+            } catch (IOException | UncheckedIOException | KubernetesClientException e) {
+                surroundings.err().println("[" + name + "] cannot read its log: " + e.getMessage());
+            }
+        });
+        reader.start();
+        return reader;
+    }
+
+    private void read(ContainerResource container, Consumer<String> eachLine) throws IOException {
+        try (LogWatch watch = follow ? container.withReadyWaitTimeout(0).watchLog() : null;
+                InputStream log =
+                        watch == null ? container.withReadyWaitTimeout(0).getLogInputStream() : watch.getOutput()) {
+            new BufferedReader(new InputStreamReader(log, StandardCharsets.UTF_8))
+                    .lines()
+                    .forEach(eachLine);
+        }
+    }
+}

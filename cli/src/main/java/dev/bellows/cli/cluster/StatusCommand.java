@@ -1,0 +1,38 @@
+package dev.bellows.cli.cluster;
+
+import dev.bellows.cli.Surroundings;
+import dev.bellows.cli.view.Progress;
+import dev.bellows.cli.view.Snapshot;
+import dev.bellows.cli.view.StatusTable;
+import dev.bellows.crd.status.Phase;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(name = "status", description = "Shows the vertices of a graph on a cluster.")
+public final class StatusCommand extends ClusterCommand {
+    private static final Duration REFRESH = Duration.ofSeconds(1);
+
+    @Option(
+            names = {"-w", "--watch"},
+            description = "Follows the graph until it ends. Exits with 1 if it fails.")
+    private boolean watch;
+
+    @Override
+    int call(KubernetesClient client, Surroundings surroundings) throws InterruptedException {
+        Snapshot snapshot = snapshot(fetch(client));
+        if (watch) {
+            Progress progress = Progress.of(surroundings);
+            while (!snapshot.status().phase().isFinal()) {
+                progress.show(snapshot);
+                Thread.sleep(REFRESH.toMillis());
+                snapshot = snapshot(fetch(client));
+            }
+            progress.clear();
+        }
+        StatusTable.lines(snapshot).forEach(surroundings.out()::println);
+        return watch && snapshot.status().phase() == Phase.FAILED ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.bellows.cli.run;
+
+import dev.bellows.cli.Surroundings;
+import dev.bellows.cli.stream.LocalStreams;
+import dev.bellows.cli.view.Snapshot;
+import dev.bellows.controller.kafka.TopicLayout;
+import dev.bellows.controller.plan.GraphEvent;
+import dev.bellows.controller.plan.Observation;
+import dev.bellows.controller.plan.Plan;
+import dev.bellows.controller.plan.Planner;
+import dev.bellows.controller.plan.PlannerSettings;
+import dev.bellows.controller.stream.StreamPlan;
+import dev.bellows.crd.spec.JobGraphSpec;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.graph.Graph;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The local counterpart of the reconciler: observe, plan, act, until the graph has settled. */
+final class LocalRun {
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration STREAM_TICK = Duration.ofSeconds(1);
+
+    private final Graph graph;
+    private final JobGraphSpec spec;
+    private final LocalSetup setup;
+    private JobGraphStatus status = JobGraphStatus.INITIAL;
+    private Instant nextStreamPass = Instant.MIN;
+
+    LocalRun(Graph graph, JobGraphSpec spec, LocalSetup setup) {
+        this.graph = graph;
+        this.spec = spec;
+        this.setup = setup;
+    }
+
+    /** Gives the status that the graph ended with, or had when it was told to stop. */
+    JobGraphStatus until(Predicate<Duration> stopAfter) throws InterruptedException {
+        Snapshot last;
+        try (LocalStreams streams = openStreams();
+                var pods = new LocalPods(new LocalWorker(
+                        graph, spec, setup, streams == null ? Map.of() : streams.kafkaVariables())::run)) {
+            last = drive(pods, streams, stopAfter);
+        }
+        setup.progress().finish(last);
+        return last.status();
+    }
+
+    private @Nullable LocalStreams openStreams() {
+        if (!TopicLayout.usesKafka(graph)) {
+            return null;
+        }
+        Surroundings plain = setup.surroundings();
+        var besideView = new Surroundings(
+                plain.workingDirectory(),
+                new PrintStream(setup.results(), true, StandardCharsets.UTF_8),
+                plain.err(),
+                plain.variables());
+        return LocalStreams.open(graph, setup.uid(), besideView, setup.scratch(), setup.pluginFolder());
+    }
+
+    private Snapshot drive(LocalPods pods, @Nullable LocalStreams streams, Predicate<Duration> stopAfter)
+            throws InterruptedException {
+        Planner planner = new Planner(PlannerSettings.LOCAL, setup.plugins());
+        Instant start = Instant.now();
+        JobGraphStatus outcome = status;
+        while (true) {
+            Instant now = Instant.now();
+            boolean stopping = stopAfter.test(Duration.between(start, now));
+            if (streams != null && !stopping && now.isAfter(nextStreamPass)) {
+                passOver(streams, now);
+            }
+            Plan plan = planner.plan(graph, status, new Observation(1, pods.observe(), stopping, graph), now);
+            status = plan.status();
+            outcome = stopping ? outcome : status;
+            plan.actions().forEach(pods::carryOut);
+            warn(plan.events());
+            Snapshot snapshot = new Snapshot(graph.name(), outcome, pods.uncommitted(), now);
+            if (plan.settled()) {
+                return snapshot;
+            }
+            setup.progress().show(snapshot);
+            pods.await(TICK);
+        }
+    }
+
+    private void passOver(LocalStreams streams, Instant now) {
+        nextStreamPass = now.plus(STREAM_TICK);
+        StreamPlan plan = streams.plan(status, now);
+        status = plan.status();
+        streams.act(status);
+        warn(plan.events());
+    }
+
+    /** The view shows phases and decisions, and the command ends with the cause of a failure. */
+    private void warn(List<GraphEvent> events) {
+        events.stream()
+                .filter(event -> event.severity() == GraphEvent.Severity.WARNING)
+                .filter(event -> !status.phase().isFinal())
+                .forEach(event -> setup.progress().say("warning: " + event.text()));
+    }
+}

@@ -1,0 +1,5 @@
+/** Runs a graph on this machine, with the cluster's planner and worker, and with threads for pods. */
+@NullMarked
+package dev.bellows.cli.run;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package dev.bellows.cli.view;
+
+import java.time.Duration;
+import java.util.Locale;
+
+/** Numbers and text made fit for a terminal. */
+public final class Figures {
+    private static final int BAR_WIDTH = 10;
+
+    private Figures() {}
+
+    public static String count(double value) {
+        if (value < 9_999.5) {
+            return String.format(Locale.ROOT, value > 0 && value < 10 && value % 1 != 0 ? "%.1f" : "%.0f", value);
+        }
+        int thousands = Math.min(4, (int) (Math.log10(value) / 3));
+        return String.format(Locale.ROOT, "%.1f%c", value / Math.pow(1000, thousands), "kMGT".charAt(thousands - 1));
+    }
+
+    public static String duration(Duration duration) {
+        long seconds = Math.max(0, duration.toSeconds());
+        if (seconds < 60) {
+            return seconds + "s";
+        }
+        return seconds < 3600
+                ? seconds / 60 + "m" + seconds % 60 + "s"
+                : seconds / 3600 + "h" + seconds / 60 % 60 + "m";
+    }
+
+    public static String percent(double share) {
+        return Math.round(share * 100) + "%";
+    }
+
+    /** Messages quote users' records, whose control characters must not steer the terminal. */
+    public static String printable(String text) {
+        return text.replaceAll("[\\p{Cc}&&[^\n\t]]", "?");
+    }
+
+    static String bar(double share) {
+        int filled = (int) Math.round(BAR_WIDTH * Math.max(0, Math.min(1, share)));
+        return "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
+    }
+}

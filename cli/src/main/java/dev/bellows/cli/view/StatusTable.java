@@ -1,0 +1,129 @@
+package dev.bellows.cli.view;
+
+import dev.bellows.crd.status.Condition;
+import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.StreamStatus;
+import dev.bellows.crd.status.TaskCounts;
+import dev.bellows.crd.status.VertexStatus;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A heading, then a row and perhaps a note for each vertex. */
+public final class StatusTable {
+    private StatusTable() {}
+
+    public static List<String> lines(Snapshot snapshot) {
+        List<VertexStatus> vertices = snapshot.status().vertices();
+        int width = vertices.stream()
+                .mapToInt(vertex -> vertex.name().length())
+                .max()
+                .orElse(1);
+        List<String> lines = new ArrayList<>(List.of(heading(snapshot)));
+        snapshot.status()
+                .condition(Condition.VALID)
+                .filter(valid -> !valid.holds())
+                .ifPresent(valid -> lines.add("  " + valid.message()));
+        for (VertexStatus vertex : vertices) {
+            lines.add(String.format(
+                            "  %s%s  %-9s  %s  %s",
+                            vertex.name(),
+                            " ".repeat(width - vertex.name().length()),
+                            vertex.phase().label(),
+                            Figures.bar(share(vertex)),
+                            figures(vertex, snapshot))
+                    .stripTrailing());
+            note(vertex).ifPresent(note -> lines.add("    └ " + note));
+        }
+        return lines.stream()
+                .map(line -> Figures.printable(line).replaceAll("[\n\t]", " "))
+                .toList();
+    }
+
+    static String heading(Snapshot snapshot) {
+        return "%s  %s  %s"
+                .formatted(snapshot.name(), snapshot.status().phase().label(), Figures.duration(snapshot.elapsed()));
+    }
+
+    static String figures(VertexStatus vertex, Snapshot snapshot) {
+        StreamStatus stream = vertex.stream();
+        return stream == null ? batchFigures(vertex, snapshot.records(vertex)) : streamFigures(vertex, stream);
+    }
+
+    static String describe(Decision decision) {
+        return "%d → %d  %s: %s".formatted(decision.from(), decision.to(), decision.reason(), decision.message());
+    }
+
+    /** Of a batch vertex, the tasks that are done; of a stream, the time that it is busy. */
+    private static double share(VertexStatus vertex) {
+        StreamStatus stream = vertex.stream();
+        if (stream != null) {
+            return stream.load() == null
+                    ? 0
+                    : Objects.requireNonNullElse(stream.load().busy(), 0.0);
+        }
+        if (vertex.phase() == Phase.SUCCEEDED) {
+            return 1;
+        }
+        return tasks(vertex).succeeded() / Math.max(1.0, Objects.requireNonNullElse(vertex.parallelism(), 1));
+    }
+
+    private static String batchFigures(VertexStatus vertex, Snapshot.Records records) {
+        if (vertex.parallelism() == null) {
+            return vertex.planned() == null ? "" : vertex.planned() + " tasks planned";
+        }
+        TaskCounts tasks = tasks(vertex);
+        return "%d/%d tasks  %s in  %s out"
+                        .formatted(
+                                tasks.succeeded(),
+                                vertex.parallelism(),
+                                Figures.count(records.in()),
+                                Figures.count(records.out()))
+                + ifAny(tasks.running(), "running")
+                + ifAny(tasks.blocked(), "blocked")
+                + ifAny(tasks.failed(), "failed")
+                + ifAny(vertex.totals() == null ? 0 : vertex.totals().dropped(), "dropped");
+    }
+
+    private static String streamFigures(VertexStatus vertex, StreamStatus stream) {
+        StringBuilder text = new StringBuilder(
+                "%d/%d pods".formatted(stream.ready(), Objects.requireNonNullElse(vertex.parallelism(), 0)));
+        StreamStatus.Load load = stream.load();
+        if (load != null) {
+            text.append("  %s/s  lag %s (%s)"
+                    .formatted(
+                            Figures.count(load.rate()),
+                            Figures.count(load.lag()),
+                            Figures.duration(Duration.ofSeconds(Math.round(load.lagSeconds())))));
+            if (load.busy() != null) {
+                text.append("  busy ").append(Figures.percent(load.busy()));
+            }
+        }
+        if (stream.losses() != null) {
+            text.append(ifAny(stream.losses().dropped(), "dropped"))
+                    .append(ifAny(stream.losses().late(), "late"));
+        }
+        return text.toString();
+    }
+
+    private static Optional<String> note(VertexStatus vertex) {
+        if (vertex.failure() != null) {
+            return Optional.of(vertex.failure());
+        }
+        if (vertex.waiting() != null) {
+            return Optional.of(vertex.waiting().message());
+        }
+        return vertex.decisions().stream().reduce((earlier, later) -> later).map(StatusTable::describe);
+    }
+
+    private static TaskCounts tasks(VertexStatus vertex) {
+        return Objects.requireNonNullElse(vertex.tasks(), TaskCounts.NONE);
+    }
+
+    private static String ifAny(long count, String what) {
+        return count == 0 ? "" : "  " + Figures.count(count) + " " + what;
+    }
+}

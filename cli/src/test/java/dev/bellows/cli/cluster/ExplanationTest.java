@@ -1,0 +1,60 @@
+package dev.bellows.cli.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.JobGraph;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class ExplanationTest {
+    private static final Instant NOW = Instant.parse("2026-01-01T12:05:00Z");
+
+    @Test
+    void saysWhyAVertexHasSixPods() {
+        assertThat(explain("""
+                status:
+                  phase: Running
+                  vertices:
+                    - name: count
+                      phase: Running
+                      parallelism: 6
+                      decisions: [{time: "2026-01-01T12:00:00Z", from: 2, to: 6, reason: ScaledUp, message: demand tripled}]
+                      stream:
+                        ready: 6
+                        keyGroups: 24
+                        load: {rate: 4200, throughput: 4210, capacity: 6000, busy: 0.7, lag: 8400, lagSeconds: 2}
+                        sizing: {time: "2026-01-01T12:05:00Z", recommended: 6, reason: Steady, message: within the band}
+                """)).isEqualTo("""
+                clicks is running.
+
+                count has 6 pods, 6 ready. Its partitions allow up to 24.
+                  4200 records a second arrive, and it handles 4210. 8400 are waiting, about 2s of work.
+                  The busiest pod works 70% of the time, so at this size it could handle 6000 a second.
+                  The load calls for 6 pods: within the band.
+                  5m0s ago, 2 → 6 (ScaledUp): demand tripled
+                """);
+    }
+
+    @Test
+    void saysWhyNothingHasStarted() {
+        assertThat(explain("")).contains("no operator has seen clicks", "namespace team");
+        assertThat(explain("""
+                status:
+                  phase: Pending
+                  conditions: [{type: Valid, status: "False", reason: Invalid, message: "spec.edges[0].to: is required"}]
+                """))
+                .contains("clicks has not started.", "Its spec is not valid: spec.edges[0].to: is required.");
+        assertThat(explain("""
+                status:
+                  phase: Running
+                  vertices: [{name: count, phase: Pending, planned: 100, waiting: {reason: Input, message: waiting for split}}]
+                """)).contains("count has no size yet; 100 tasks are planned.\n  Waiting for split.");
+    }
+
+    private static String explain(String status) {
+        String yaml = "apiVersion: bellows.dev/v1alpha1\nkind: JobGraph\nmetadata: {name: clicks, namespace: team}\n"
+                + status;
+        return Explanation.of(new KubernetesSerialization().unmarshal(yaml, JobGraph.class), NOW);
+    }
+}
