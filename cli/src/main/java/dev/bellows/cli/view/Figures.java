@@ -9,6 +9,10 @@ public final class Figures {
 
     private Figures() {}
 
+    public static String count(long value) {
+        return count((double) value);
+    }
+
     public static String count(double value) {
         if (value < 9_999.5) {
             return String.format(Locale.ROOT, value > 0 && value < 10 && value % 1 != 0 ? "%.1f" : "%.0f", value);
