@@ -32,6 +32,6 @@ public record Call(String name, boolean onValue, List<CelExpr> arguments) {
 
     /** The parser spells operators as {@code _+_}, {@code !_} or {@code @in}. */
     boolean isOperator() {
-        return name.startsWith("@") || (name.endsWith("_") && name.chars().noneMatch(Character::isLetter));
+        return name.startsWith("@") || name.chars().noneMatch(Character::isLetter);
     }
 }
