@@ -1,0 +1,115 @@
+package dev.bellows.model.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.bellows.model.task.TaskReport.EdgeOutput;
+import dev.bellows.model.wire.Report;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ReportCodecTest {
+    private static final String FIRST_RELEASE =
+            "CAEQCRgIIAcoATImCgVjb3VudBDACBgHIAMoATIUOjAAAAEAAAAAAAEAEAAAADAAUAQ6EwoEam9pbhIEZ29uZSIFc3BsaXQ=";
+
+    @Test
+    void readsWhatTheFirstReleaseWrote() {
+        var expected = new TaskReport(
+                9,
+                8,
+                7,
+                1,
+                Map.of("count", new EdgeOutput(1088, 7, List.of(64L, 0L, 1024L))),
+                new TaskReport.Failure("join", "gone", false, "split"));
+
+        assertThat(ReportCodec.decode(FIRST_RELEASE + "\n")).contains(expected);
+    }
+
+    @Test
+    void totalsAreExactAndPartitionsWithinFivePercent() {
+        List<Long> sizes = new Random(1).longs(200, 100, 1L << 40).boxed().toList();
+
+        EdgeOutput read = roundTrip(Map.of("count", output(sizes))).outputs().get("count");
+
+        assertThat(read.bytes()).isEqualTo(output(sizes).bytes());
+        IntStream.range(0, 200)
+                .forEach(index ->
+                        assertThat(read.partitionBytes().get(index)).isCloseTo(sizes.get(index), withinPercentage(5)));
+    }
+
+    @Test
+    void manyPartitionsAreCoarsenedAndStillShowWhereTheBytesAre() {
+        List<Long> sizes = IntStream.range(0, 100_000)
+                .mapToObj(index -> index < 50_000 ? 1_000L : 1_000_000L)
+                .toList();
+
+        List<Long> read = roundTrip(Map.of("a", output(sizes), "b", output(sizes)))
+                .outputs()
+                .get("b")
+                .partitionBytes();
+
+        assertThat(read).hasSize(100_000);
+        assertThat(read.get(100)).isCloseTo(1_000L, withinPercentage(5));
+        assertThat(read.get(99_999)).isCloseTo(1_000_000L, withinPercentage(5));
+    }
+
+    @Test
+    void tooManyEdgesLoseTheirStatisticsButNotTheReport() {
+        Map<String, EdgeOutput> outputs = IntStream.range(0, 199)
+                .boxed()
+                .collect(Collectors.toMap(index -> "v".repeat(50) + index, index -> output(List.of(1L, 2L))));
+
+        assertThat(roundTrip(outputs)).isEqualTo(new TaskReport(1, 2, 3, 4, Map.of(), null));
+    }
+
+    @Test
+    void aLongCauseIsCutBetweenCharacters() {
+        String text = ReportCodec.encode(
+                TaskReport.failed(new TaskReport.Failure("s".repeat(900), "\uD83D\uDCA5".repeat(9_000), true)));
+
+        assertThat(text).hasSizeLessThanOrEqualTo(ReportCodec.MAX_LENGTH);
+        assertThat(ReportCodec.decode(text).orElseThrow().failure().cause())
+                .isEqualTo("\uD83D\uDCA5".repeat(250) + "...");
+    }
+
+    @Test
+    void anythingElseIsNoReport() {
+        String newer = Base64.getEncoder()
+                .encodeToString(Report.newBuilder().setVersion(2).build().toByteArray());
+
+        assertThat(List.of("", "panic: out of cheese", "AAAA", newer))
+                .allMatch(text -> ReportCodec.decode(text).isEmpty());
+    }
+
+    @Test
+    void damageNeverThrowsNorGivesANegativeSize() {
+        byte[] good = Base64.getDecoder().decode(FIRST_RELEASE);
+        for (long seed = 0; seed < 20_000; seed++) {
+            var random = new Random(seed);
+            byte[] bad = good.clone();
+            IntStream.rangeClosed(0, random.nextInt(3))
+                    .forEach(unused -> bad[random.nextInt(bad.length)] = (byte) random.nextInt());
+
+            assertThat(ReportCodec.decode(Base64.getEncoder().encodeToString(bad)).stream()
+                            .flatMap(report -> report.outputs().values().stream())
+                            .flatMap(output -> output.partitionBytes().stream()))
+                    .as("seed %d", seed)
+                    .allMatch(size -> size >= 0);
+        }
+    }
+
+    private static EdgeOutput output(List<Long> sizes) {
+        return new EdgeOutput(sizes.stream().mapToLong(Long::longValue).sum(), 1, sizes);
+    }
+
+    private static TaskReport roundTrip(Map<String, EdgeOutput> outputs) {
+        String text = ReportCodec.encode(new TaskReport(1, 2, 3, 4, outputs, null));
+        assertThat(text).hasSizeLessThanOrEqualTo(ReportCodec.MAX_LENGTH);
+        return ReportCodec.decode(text).orElseThrow();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.bellows.scaler.batch;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.task.IndexSet;
+import dev.bellows.scaler.api.InputSizes;
+import dev.bellows.scaler.api.InputView;
+import dev.bellows.scaler.api.Layout;
+import dev.bellows.scaler.api.VertexView;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.function.ToLongBiFunction;
+import java.util.stream.IntStream;
+
+/** Views of vertices, for the managers' tests. */
+final class Vertices {
+    static final long MI = 1L << 20;
+
+    private Vertices() {}
+
+    static Scaling scaling(int min, int max, long bytesPerTask, double slowStartMin, double slowStartMax) {
+        return new Scaling(
+                Scaling.Control.AUTO,
+                min,
+                max,
+                null,
+                bytesPerTask,
+                slowStartMin,
+                slowStartMax,
+                Duration.ZERO,
+                null,
+                null,
+                null);
+    }
+
+    static Scaling limits(int min, int max) {
+        return scaling(min, max, 100 * MI, 0.25, 0.75);
+    }
+
+    static VertexView vertex(int partitions, Scaling scaling, InputView... inputs) {
+        return new VertexView(
+                "consumer", partitions, partitions, scaling, List.of(inputs), IndexSet.EMPTY, IndexSet.EMPTY);
+    }
+
+    static InputView hash(int tasks, int completed, InputSizes sizes) {
+        return new InputView("producer", Edge.Routing.HASH, tasks, IndexSet.first(completed), false, sizes);
+    }
+
+    /** A finished Hash input in which task t wrote {@code bytes[t][p]} to partition p. */
+    static InputView measured(String name, boolean splittable, long[][] bytes) {
+        List<Long> partitions = IntStream.range(0, bytes[0].length)
+                .mapToObj(partition ->
+                        Arrays.stream(bytes).mapToLong(task -> task[partition]).sum())
+                .toList();
+        LongSummaryStatistics pieces =
+                Arrays.stream(bytes).flatMapToLong(Arrays::stream).summaryStatistics();
+        var sizes = new InputSizes(bytes.length, pieces.getSum(), 0, pieces.getMax(), partitions);
+        return new InputView(name, Edge.Routing.HASH, bytes.length, IndexSet.first(bytes.length), splittable, sizes);
+    }
+
+    static long[][] pieces(int tasks, int partitions, ToLongBiFunction<Integer, Integer> bytes) {
+        long[][] pieces = new long[tasks][partitions];
+        for (int task = 0; task < tasks; task++) {
+            for (int partition = 0; partition < partitions; partition++) {
+                pieces[task][partition] = bytes.applyAsLong(task, partition);
+            }
+        }
+        return pieces;
+    }
+
+    /** What the largest task reads, given each input's pieces. */
+    static long largestTask(VertexView vertex, Layout layout, long[][]... inputs) {
+        long largest = 0;
+        for (int task = 0; task < layout.tasks(); task++) {
+            long bytes = 0;
+            List<Layout.Part> parts = layout.parts(vertex, task);
+            for (int input = 0; input < inputs.length; input++) {
+                Layout.Part part = parts.get(input);
+                for (int producer = part.producers().start();
+                        producer < part.producers().end();
+                        producer++) {
+                    bytes += Arrays.stream(
+                                    inputs[input][producer],
+                                    part.partitions().start(),
+                                    part.partitions().end())
+                            .sum();
+                }
+            }
+            largest = Math.max(largest, bytes);
+        }
+        return largest;
+    }
+}
