@@ -394,7 +394,7 @@ spec:
                       description: "Batch: the planned tasks (default: by input size,\
                         \ or 200 after a shuffle). Stream: the first size."
                       maximum: 100000.0
-                      minimum: 1.0
+                      minimum: 0.0
                       type: "integer"
                     podTemplate:
                       additionalProperties:

@@ -44,6 +44,21 @@ final class Outcomes {
             watchRejections(stage);
         }
         pass.stages.forEach(this::commitIfComplete);
+        withdrawExcess();
+    }
+
+    /** After {@code slots} is lowered, pods that exist run to their end. Those that do not exist yet never will. */
+    private void withdrawExcess() {
+        boolean graphIsOver = pass.freeSlots() < 0;
+        for (Stage stage : pass.stages) {
+            if (graphIsOver || (stage.vertex.slots() != null && pass.freeSlots(stage) < 0)) {
+                stage.attempts.live().stream()
+                        .filter(attempt -> pass.pod(stage, attempt)
+                                .filter(pod -> !pod.state().isRefusal())
+                                .isEmpty())
+                        .forEach(attempt -> stage.attempts.end(attempt, Cost.NONE, null));
+            }
+        }
     }
 
     private void record(Stage stage, Attempts.Live attempt, ObservedPod pod) {

@@ -98,6 +98,10 @@ final class Pass {
         return Optional.ofNullable(pods.get(id(stage, attempt)));
     }
 
+    boolean hasSeen(PodId pod) {
+        return pods.containsKey(pod);
+    }
+
     /** The pods and refusals of a stage's live attempts. */
     List<ObservedPod> pods(Stage stage) {
         return stage.attempts.live().stream()

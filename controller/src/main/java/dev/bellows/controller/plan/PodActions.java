@@ -14,6 +14,7 @@ import java.util.function.Function;
 final class PodActions {
     static final int KEPT_FAILED_PODS = 3;
 
+    private static final Duration UNSEEN_POD_PAUSE = Duration.ofSeconds(1);
     private static final Duration REFUSAL_PAUSE = Duration.ofSeconds(3);
 
     private PodActions() {}
@@ -36,6 +37,10 @@ final class PodActions {
             }
         }
         unwanted.removeAll(pass.live());
+        if (unwanted.stream().anyMatch(id -> !pass.hasSeen(id))) {
+            // Its slot was kept in this pass. If there is no such pod, no event will say that the slot is free.
+            pass.wakeAt(pass.now.plus(UNSEEN_POD_PAUSE));
+        }
         keptForLogs(pass).forEach(unwanted::remove);
         return unwanted.stream().<Action>map(Action.DeletePod::new).toList();
     }

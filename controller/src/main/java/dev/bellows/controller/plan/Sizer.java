@@ -46,8 +46,8 @@ final class Sizer {
         List<Stage.Input> inputs = stage.dataInputs();
         Optional<Stage> forward = producers(inputs, Edge.Routing.FORWARD).max(Comparator.comparingInt(tasks));
         if (forward.isPresent()) {
-            // Other inputs and roots still need a task when the producer has none.
-            int least = inputs.size() > 1 || hasRoots(stage) ? 1 : 0;
+            // Other inputs, roots and programs may give records even when the producer has no task.
+            int least = inputs.size() > 1 || hasRoots(stage) || stage.runsUserCode() ? 1 : 0;
             int count = Math.max(least, tasks.applyAsInt(forward.get()));
             return planned(
                     count,
@@ -59,7 +59,12 @@ final class Sizer {
         }
         if (hasRoots(stage)
                 && producers(inputs, Edge.Routing.CARTESIAN).findAny().isEmpty()) {
-            return measureRoots(stage);
+            Sizing measured = measureRoots(stage);
+            boolean empty = measured.expectedBytes() == 0
+                    && (stage.listedBytes != null || !stage.has(Operation.ReadFiles.class));
+            return empty && inputs.isEmpty() && !stage.runsUserCode()
+                    ? planned(0, "NoInput", "there is nothing to read")
+                    : measured;
         }
         int chunks = inputs.stream()
                 .filter(input ->

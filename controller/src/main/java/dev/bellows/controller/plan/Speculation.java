@@ -1,8 +1,5 @@
 package dev.bellows.controller.plan;
 
-import dev.bellows.model.graph.Operation;
-import dev.bellows.model.graph.Step;
-import dev.bellows.model.graph.Vertex;
 import dev.bellows.model.task.Role;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +23,7 @@ final class Speculation {
                 || stage.attempts.active().isEmpty()
                 || stage.succeeded.size() < FINISHED_SHARE * stage.tasks()
                 || stage.inputs.stream().anyMatch(input -> !input.from().isCommitted())
-                || mayActOutside(stage.vertex)) {
+                || stage.runsUserCode()) {
             return;
         }
         Duration usual = Duration.ofMillis(stage.totals.taskMillis() / stage.succeeded.size());
@@ -48,15 +45,5 @@ final class Speculation {
                 pass.events.add(GraphEvent.normal("Speculating", stage.name(), message));
             }
         }
-    }
-
-    /** Built-in writes are staged and published once. There is no telling what a user's program or query does. */
-    private static boolean mayActOutside(Vertex vertex) {
-        return vertex.isPlainContainer()
-                || vertex.steps().stream()
-                        .map(Step::operation)
-                        .anyMatch(operation -> operation instanceof Operation.Exec
-                                || operation instanceof Operation.UserClass
-                                || operation instanceof Operation.Sql);
     }
 }

@@ -151,6 +151,14 @@ final class Stage {
         return vertex.steps().stream().anyMatch(step -> kind.isInstance(step.operation()));
     }
 
+    /** There is no telling what a user's program or query does: it may act outside, or give records without input. */
+    boolean runsUserCode() {
+        return vertex.isPlainContainer()
+                || has(Operation.Exec.class)
+                || has(Operation.UserClass.class)
+                || has(Operation.Sql.class);
+    }
+
     List<Input> dataInputs() {
         return inputs.stream().filter(input -> input.edge().carriesData()).toList();
     }

@@ -120,7 +120,9 @@ final class ModelCluster {
     /** Lets the process on a lost node commit, although nobody sees it do so. */
     void finishUnseen(PodId id) {
         TaskAssignment task = pods.get(id).request.assignment();
-        if (task.role() == Role.RUN && store.hasInput(task)) {
+        boolean commits = task.role() == Role.RUN
+                && !pods.get(id).graph.vertex(id.vertex()).isPlainContainer();
+        if (commits && store.hasInput(task)) {
             store.complete(task);
         }
     }

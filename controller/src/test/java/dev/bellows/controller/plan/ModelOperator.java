@@ -116,6 +116,8 @@ final class ModelOperator {
             refusals.remove(start.id());
             if (cluster.created.size() > before) {
                 cache.put(start.id(), ObservedPod.of(start.id(), PodState.STARTING, cluster.now));
+                // The watch reports a new pod, even one that is gone again at once.
+                lastInputs = List.of();
                 checkSlots(start.id().vertex());
             }
         } else if (action instanceof Action.DeletePod delete) {

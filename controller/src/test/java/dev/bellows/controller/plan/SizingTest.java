@@ -2,6 +2,7 @@ package dev.bellows.controller.plan;
 
 import static dev.bellows.controller.plan.Scenario.COUNT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.bellows.crd.status.Condition;
@@ -52,7 +53,7 @@ class SizingTest {
         "mode: Fixed,100,Planned",
         "mode: Advise,100,Advised",
         "manager: immediate,100,Planned",
-        "max: 4,4,LimitedByMax"
+        "max: 10,10,ShuffleReduced"
     })
     void scalingSettingsAreHonoured(String setting, int tasks, String reason) {
         var run = withNineHundredMebibytes("scaling: {" + setting + "}\n" + COUNT);
@@ -92,14 +93,33 @@ class SizingTest {
     void aStageWithNoOutputAndOneWithNoTasksFinish() {
         var noOutput = new Scenario(COUNT);
         noOutput.cluster.pieceBytes = (task, partition) -> 0;
-        var noTasks = new Scenario(COUNT.replace("parallelism: 10,", "parallelism: 0,"));
+        var noTasks = new Scenario(COUNT.replace("parallelism: 10,", "").replace("count: 10", "count: 0"));
 
-        for (Scenario run : List.of(noOutput, noTasks)) {
+        var switchedOff = new Scenario(COUNT.replace("parallelism: 10,", "parallelism: 0,"));
+
+        for (Scenario run : List.of(noOutput, noTasks, switchedOff)) {
             assertThat(run.finish()).isEqualTo(Phase.SUCCEEDED);
             assertThat(run.started("count", Role.RUN)).hasSize(1);
             assertThat(run.cluster.store.isPublished("count")).isTrue();
         }
         assertThat(noTasks.started("split", Role.RUN)).isEmpty();
+        assertThat(switchedOff.started("split", Role.RUN)).isEmpty();
+    }
+
+    @Test
+    void aVertexThatAnEdgeFeedsCannotHaveNoTasks() {
+        assertThatThrownBy(() -> Scenario.graph(COUNT.replace("parallelism: 100", "parallelism: 0")))
+                .hasMessageContaining("only a batch vertex that no edge feeds can have 0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"select: [line],0", "aggregate: {fields: {lines: count()}},1", "exec: {command: [wc]},1"})
+    void emptyFilesGetATaskOnlyIfItsStepsMayGiveRecordsAnyway(String step, int tasks) {
+        var run = new Scenario("vertices: [{name: lines, steps: [read: {path: a.txt}, " + step + "]}]");
+        run.cluster.listedBytes = 0;
+
+        assertThat(run.finish()).isEqualTo(Phase.SUCCEEDED);
+        assertThat(run.started("lines", Role.RUN)).hasSize(tasks);
     }
 
     @Test

@@ -11,8 +11,6 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -58,16 +56,6 @@ class StoredFormatsTest {
         assertThat(plan.status()).isEqualTo(newer);
         assertThat(plan.actions()).isEmpty();
         assertThat(plan.events()).extracting(GraphEvent::reason).containsExactly("NewerStatus");
-    }
-
-    @Test
-    void gen() throws IOException {
-        var run = new Scenario(COUNT);
-        run.until(() -> !run.running("count").isEmpty());
-        Path dir = Files.createDirectories(
-                Path.of("/work/team/w/B/controller/src/test/resources/dev/bellows/controller/plan"));
-        Files.writeString(dir.resolve("status-v1.json"), json.asJson(run.status()) + "\n");
-        Files.write(dir.resolve("graph-v1.json.gz"), StoredGraph.encode(run.operator.spec));
     }
 
     private static byte[] sample(String name) throws IOException {

@@ -39,6 +39,11 @@ final class VertexReader {
             // The graph's `min: 0` is meant for its streams.
             scaling = ScalingReader.within(scaling, Math.max(1, scaling.min()), scaling.max());
         }
+        boolean mayBeEmpty = mode == Mode.BATCH && incoming(spec.name()).isEmpty();
+        place.at("parallelism")
+                .refuseIf(
+                        Objects.equals(spec.parallelism(), 0) && !mayBeEmpty,
+                        "must be at least 1; only a batch vertex that no edge feeds can have 0");
         Integer parallelism = spec.parallelism();
         Integer maxParallelism = spec.maxParallelism();
         if (steps.stream().anyMatch(VertexReader::aggregatesEverything)) {

@@ -66,7 +66,7 @@ public record VertexSpec(
 
         @JsonPropertyDescription(
                 "Batch: the planned tasks (default: by input size, or 200 after a shuffle). Stream: the first size.")
-        @Min(1)
+        @Min(0)
         @Max(Limits.TASKS_PER_VERTEX)
         @Nullable
         Integer parallelism,
