@@ -44,7 +44,7 @@ final class Simulation {
         stormTicks = random.nextInt(60);
         operatorFaults = random.nextBoolean();
         operator.mishaps = () -> operatorFaults && isStormy() && random.nextInt(6) == 0
-                ? Mishap.values()[random.nextInt(Mishap.values().length)]
+                ? List.of(Mishap.values()).get(random.nextInt(Mishap.values().length))
                 : Mishap.NONE;
         operator.cacheLags = () -> operatorFaults && isStormy() && random.nextInt(3) == 0;
         cluster.ticksOfWork = task -> 1 + Math.floorMod(Objects.hash(seed, task.vertex(), task.index()), 3);
@@ -172,7 +172,7 @@ final class Simulation {
                         1 + random.nextInt(5),
                         null,
                         vertex.slots(),
-                        InputConstraint.values()[random.nextInt(2)],
+                        random.nextBoolean() ? InputConstraint.ANY : InputConstraint.ALL,
                         vertex.scaling(),
                         vertex.onError()));
         operator.spec = new Graph(old.name(), vertices, old.edges(), old.run(), null, null);
