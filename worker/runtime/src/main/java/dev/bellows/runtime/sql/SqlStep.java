@@ -1,0 +1,65 @@
+package dev.bellows.runtime.sql;
+
+/** Keeps its inputs until they have ended, which is when their columns are known, and then runs the query. */
+final class SqlStep implements Operator {
+    private static final String DEFAULT_TABLE = "input";
+
+    private final Step step;
+    private final String query;
+    private final TaskColumns columns;
+    private final Map<Step.Input, ParquetShare> parquet;
+    private final Workspace workspace;
+    private final List<RowBuffer> buffers = new ArrayList<>();
+    private SqlEngine.@Nullable Result result;
+
+    SqlStep(Step step, String query, TaskColumns columns, Map<Step.Input, ParquetShare> parquet, Workspace workspace) {
+        this.step = step;
+        this.query = query;
+        this.columns = columns;
+        this.parquet = parquet;
+        this.workspace = workspace;
+        long bufferBytes = workspace.share(2 * step.inputs().size()).memoryBytes();
+        step.inputs().forEach(input -> buffers.add(new RowBuffer(workspace.spillFolder(), bufferBytes)));
+    }
+
+    @Override
+    public void accept(int input, Row row, Output out) {
+        buffers.get(input).add(row);
+    }
+
+    @Override
+    public void finish(Output out) {
+        SqlEngine engine = ServiceLoader.load(SqlEngine.class, SqlEngine.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> StepFailure.permanent(step.name(), "this worker has no SQL engine"));
+        result = engine.run(step.name(), query, IntStream.range(0, buffers.size()).mapToObj(this::table).toList(), workspace);
+        buffers.forEach(RowBuffer::close);
+        buffers.clear();
+        columns.declareResult(step, result.columns());
+        out.emitAll(result);
+    }
+
+    private SqlEngine.Table table(int position) {
+        Step.Input input = step.inputs().get(position);
+        boolean isDefault = position == 0
+                && (step.inputs().size() == 1 || input.kind() == Step.Input.Kind.STEP)
+                && step.inputs().stream().noneMatch(other -> other.name().equalsIgnoreCase(DEFAULT_TABLE));
+        List<String> names = isDefault ? List.of(input.name(), DEFAULT_TABLE) : List.of(input.name());
+        ParquetShare files = parquet.get(input);
+        if (files != null) {
+            return new SqlEngine.ParquetTable(names, files.sample(), files.splits());
+        }
+        RowBuffer buffer = buffers.get(position);
+        return new SqlEngine.RecordTable(names, columns.of(input), buffer.rows(), buffer.read());
+    }
+
+    @Override
+    public void close() {
+        if (result != null) {
+            result.close();
+        }
+        buffers.forEach(RowBuffer::close);
+    }
+
+    record ParquetShare(StoredFile sample, List<Split> splits) {}
+}

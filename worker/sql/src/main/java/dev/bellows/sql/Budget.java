@@ -1,0 +1,30 @@
+package dev.bellows.sql;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+
+/** What one database may use. Its memory is outside the Java heap, but inside the same container. */
+record Budget(long memoryBytes, int threads) {
+    /** The JVM's code, classes and stacks, and DuckDB's own code. */
+    private static final long OVERHEAD_BYTES = 192L << 20;
+
+    /** DuckDB overshoots its limit, because not all that it allocates is counted. */
+    private static final double LARGEST_SHARE = 0.7;
+
+    private static final long SMALLEST_BYTES = 64L << 20;
+    private static final long BYTES_PER_THREAD = 192L << 20;
+
+    static Budget forThisProcess(Workspace workspace) {
+        // In a container, this is the container's limit.
+        long limit = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        Runtime runtime = Runtime.getRuntime();
+        return of(limit, runtime.maxMemory(), workspace.memoryBytes(), runtime.availableProcessors());
+    }
+
+    /** A step gets the same share of the memory outside the heap as it has of the heap, which other tasks may share. */
+    static Budget of(long limitBytes, long heapBytes, long stepHeapBytes, int cores) {
+        double share = Math.min(LARGEST_SHARE, (double) stepHeapBytes / heapBytes);
+        long memory = Math.max(SMALLEST_BYTES, (long) (share * (limitBytes - heapBytes - OVERHEAD_BYTES)));
+        return new Budget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
+    }
+}
