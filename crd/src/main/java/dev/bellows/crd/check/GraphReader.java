@@ -43,6 +43,7 @@ public final class GraphReader {
         String name = Objects.requireNonNullElse(resource.getMetadata().getName(), "");
         Graph graph = new Graph(name, vertices, edges, runPolicy(spec), shuffle(spec, place), kafka(spec));
         OutputChecks.check(graph, topology);
+        SqlChecks.check(graph, topology);
         return new Checked(place.problems().isEmpty() ? graph : null, place.problems(), place.warnings());
     }
 

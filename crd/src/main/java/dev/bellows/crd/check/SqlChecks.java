@@ -15,7 +15,13 @@ final class SqlChecks {
 
     private SqlChecks() {}
 
-    static void check(Graph graph, Vertex vertex, Place place) {
+    static void check(Graph graph, Topology topology) {
+        for (Vertex vertex : graph.verticesIn(Mode.BATCH)) {
+            check(graph, vertex, Objects.requireNonNull(topology.vertices().get(vertex.name())).place());
+        }
+    }
+
+    private static void check(Graph graph, Vertex vertex, Place place) {
         boolean oneTask = Objects.equals(vertex.parallelism(), 1) || vertex.scaling().max() == 1;
         List<Edge> inputs = graph.edgesInto(vertex.name()).stream().filter(Edge::carriesData).toList();
         boolean reads = !vertex.operations(Operation.ReadFiles.class).isEmpty();

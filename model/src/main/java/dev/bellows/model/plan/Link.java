@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitions how many parts a producer cuts its output into: the key groups, for a stream consumer
  * @param combiner the consumer's aggregate step, when the edge carries its partial results in place of records
  * @param clocks the {@link EventClocks} whose watermarks the edge carries
+ * @param reachesSql whether a query lies at or below the consumer, and so needs to be told the columns
  */
 public record Link(
         Edge edge,
@@ -25,7 +26,8 @@ public record Link(
         Mode consumerMode,
         int partitions,
         @Nullable Step combiner,
-        List<String> clocks) {
+        List<String> clocks,
+        boolean reachesSql) {
     public Link {
         clocks = List.copyOf(clocks);
     }
@@ -38,7 +40,21 @@ public record Link(
                 consumer.mode(),
                 partitions(edge, consumer),
                 combiner(graph, edge),
-                EventClocks.atOrBelow(graph, edge.to()));
+                EventClocks.atOrBelow(graph, edge.to()),
+                reachesSql(graph, edge.to()));
+    }
+
+    private static boolean reachesSql(Graph graph, String start) {
+        Set<String> reached = new HashSet<>(Set.of(start));
+        for (Vertex vertex : graph.vertices()) {
+            if (reached.contains(vertex.name())) {
+                if (!vertex.operations(Operation.Sql.class).isEmpty()) {
+                    return true;
+                }
+                graph.edgesOutOf(vertex.name()).forEach(edge -> reached.add(edge.to()));
+            }
+        }
+        return false;
     }
 
     private static int partitions(Edge edge, Vertex consumer) {

@@ -2,6 +2,7 @@ package dev.bellows.sql;
 
 import dev.bellows.runtime.sql.Column;
 import dev.bellows.runtime.sql.ValueType.Kind;
+import com.fasterxml.jackson.core.JsonParser;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.SQLException;
@@ -133,7 +134,7 @@ final class SqlValues {
         } else if (value instanceof Blob blob) {
             return blob.getBytes(1, (int) blob.length());
         } else if (value instanceof JsonNode json) {
-            return JsonValues.parse(json.toString());
+            return parse(json.toString());
         } else if (value instanceof Array array) {
             List<@Nullable Object> items = new ArrayList<>();
             for (Object item : (Object[]) array.getArray()) {
@@ -150,5 +151,14 @@ final class SqlValues {
             return fields;
         }
         return value.toString();
+    }
+
+    private static @Nullable Object parse(String json) throws SQLException {
+        try (JsonParser parser = JsonValues.FACTORY.createParser(json)) {
+            parser.nextToken();
+            return JsonValues.read(parser);
+        } catch (IOException e) {
+            throw new SQLException("a JSON value in the result cannot be read: " + e.getMessage(), e);
+        }
     }
 }

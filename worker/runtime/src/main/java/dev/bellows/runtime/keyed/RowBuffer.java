@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Records in order, encoded: in memory up to a limit, and then in a file. Fill it, then read it any number of times. */
-final class RowBuffer implements AutoCloseable {
+public final class RowBuffer implements AutoCloseable {
     private static final int BLOCK_BYTES = 15 << 10;
 
     private final Path folder;
@@ -32,12 +32,12 @@ final class RowBuffer implements AutoCloseable {
     private long sealedBytes;
     private long rows;
 
-    RowBuffer(Path folder, long memoryBytes) {
+    public RowBuffer(Path folder, long memoryBytes) {
         this.folder = folder;
         this.memoryBytes = memoryBytes;
     }
 
-    void add(Row row) {
+    public void add(Row row) {
         encoder.write(row);
         rows++;
         if (encoder.size() >= BLOCK_BYTES) {
@@ -54,7 +54,7 @@ final class RowBuffer implements AutoCloseable {
         }
     }
 
-    long rows() {
+    public long rows() {
         return rows;
     }
 
@@ -70,7 +70,7 @@ final class RowBuffer implements AutoCloseable {
         encoder = new RowEncoder();
     }
 
-    RowCursor read() {
+    public RowCursor read() {
         seal();
         return RowCursor.concat(new Blocks());
     }
