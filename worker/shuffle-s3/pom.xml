@@ -51,5 +51,10 @@
       <artifactId>bellows-worker-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.bellows</groupId>
+      <artifactId>bellows-crd</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,12 @@
 package dev.bellows.cli;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(300)
 class PipelinedGraphTest {
@@ -12,7 +18,8 @@ class PipelinedGraphTest {
     @Test
     void theExampleIsExactWithRoomAndWithout() {
         String example = Cli.ROOT.resolve("examples/pipelined.yaml").toString();
-        String answer = "{\"customers\":1000,\"spent\":%d}".formatted(LongStream.range(0, 200_000).map(i -> i % 7).sum());
+        String answer = "{\"customers\":1000,\"spent\":%d}"
+                .formatted(LongStream.range(0, 200_000).map(i -> i % 7).sum());
 
         Cli.Result roomy = Cli.in(folder).call("run", example);
         Cli.Result tight = Cli.in(folder).call("run", example, "--slots", "1");
@@ -59,7 +66,8 @@ class PipelinedGraphTest {
                 """));
 
         assertThat(result.exit()).isEqualTo(1);
-        assertThat(result.err().lines().reduce((before, last) -> last).orElseThrow()).contains("sink", "zero");
+        assertThat(result.err().lines().reduce((before, last) -> last).orElseThrow())
+                .contains("sink", "zero");
         assertThat(folder.resolve("out/_SUCCESS")).doesNotExist();
     }
 }

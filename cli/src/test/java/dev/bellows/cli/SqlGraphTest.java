@@ -1,5 +1,14 @@
 package dev.bellows.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class SqlGraphTest {
     @TempDir
     Path folder;
@@ -55,7 +64,8 @@ class SqlGraphTest {
                               - write: {path: "-", format: Text}
                         edges: [{from: make, to: show}]
                         """))
-                .containsExactly("3.00 1500-03-01 1969-03-31 02:30:00.123456 hi false [{'day': 2024-02-29, 'cost': 0.1, 'raw': x}]");
+                .containsExactly(
+                        "3.00 1500-03-01 1969-03-31 02:30:00.123456 hi false [{'day': 2024-02-29, 'cost': 0.1, 'raw': x}]");
     }
 
     @ParameterizedTest(name = "{0} of the keys have a match")
@@ -82,11 +92,12 @@ class SqlGraphTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT count(*) AS n FROM input WHERE day > DATE '2020-01-01' AND lower(name) LIKE 'a%' AND amount * 2 > 1",
-        "SELECT count(a.x) + coalesce(sum(b.y), 0)::INT AS n FROM input a JOIN input b USING (k)",
-        "SELECT count(*) AS n FROM (SELECT * EXCLUDE (x), year(day::DATE), y FROM input)"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT count(*) AS n FROM input WHERE day > DATE '2020-01-01' AND lower(name) LIKE 'a%' AND amount * 2 > 1",
+                "SELECT count(a.x) + coalesce(sum(b.y), 0)::INT AS n FROM input a JOIN input b USING (k)",
+                "SELECT count(*) AS n FROM (SELECT * EXCLUDE (x), year(day::DATE), y FROM input)"
+            })
     void anEmptyFileHasNullInAnyColumn(String query) {
         Cli.in(folder).write("in.jsonl", "");
         assertThat(run(overFile(query))).containsExactly("{\"n\":0}");

@@ -3,9 +3,14 @@ package example.tpch;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
@@ -30,7 +35,8 @@ public final class TpchData {
             for (TpchTable<?> table : LARGE) {
                 load(database, table, scale);
                 // A row group is the least that a task can read, and small scales should still divide.
-                statement.execute("COPY %1$s TO '%2$s%1$s.parquet' (ROW_GROUP_SIZE 8192)".formatted(table.getTableName(), prefix));
+                statement.execute("COPY %1$s TO '%2$s%1$s.parquet' (ROW_GROUP_SIZE 8192)"
+                        .formatted(table.getTableName(), prefix));
             }
             for (TpchTable<?> table : SMALL) {
                 load(database, table, scale);

@@ -1,20 +1,38 @@
 package example.tpch;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.bellows.cli.Bellows;
+import dev.bellows.cli.Surroundings;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.duckdb.DuckDBConnection;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each graph must give the rows of the undivided query, in its order, however finely the work is cut. */
 class TpchTest {
     private static final Path EXAMPLES = Path.of(System.getProperty("bellows.root"), "examples", "tpch");
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     @TempDir
     static Path folder;
@@ -41,7 +59,10 @@ class TpchTest {
             List<JsonNode> output = run(manifest.replace("bytesPerTask: 100Mi", "bytesPerTask: " + bytesPerTask));
             JsonNode resource = output.remove(output.size() - 1);
             assertSameRows(output, Files.readString(EXAMPLES.resolve("src/test/resources/" + query + ".sql")));
-            tasks.add(resource.at("/status/vertices").valueStream().mapToInt(vertex -> vertex.get("parallelism").asInt()).sum());
+            tasks.add(resource.at("/status/vertices")
+                    .valueStream()
+                    .mapToInt(vertex -> vertex.get("parallelism").asInt())
+                    .sum());
         }
         assertThat(tasks).as("tasks at each size").isSorted().doesNotHaveDuplicates();
     }
@@ -52,11 +73,16 @@ class TpchTest {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         var surroundings = new Surroundings(
-                folder, new PrintStream(out, true, StandardCharsets.UTF_8), new PrintStream(err, true, StandardCharsets.UTF_8), Map.of());
+                folder,
+                new PrintStream(out, true, StandardCharsets.UTF_8),
+                new PrintStream(err, true, StandardCharsets.UTF_8),
+                Map.of());
         int exit = Bellows.execute(surroundings, "run", "graph.yaml", "-o", "json");
         assertThat(exit).as(err.toString(StandardCharsets.UTF_8)).isZero();
         assertThat(err.toString(StandardCharsets.UTF_8)).doesNotContain("its own share");
-        return JSON.readerFor(JsonNode.class).<JsonNode>readValues(out.toByteArray()).readAll();
+        return JSON.readerFor(JsonNode.class)
+                .<JsonNode>readValues(out.toByteArray())
+                .readAll();
     }
 
     private static void assertSameRows(List<JsonNode> actual, String query) throws SQLException {

@@ -1,6 +1,17 @@
 package dev.bellows.crd.check;
 
+import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Edge.Routing;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Warns of a query that is right only if one task sees all of its input. It goes by the query's words, since the
@@ -8,8 +19,9 @@ import dev.bellows.model.graph.Edge.Routing;
  */
 final class SqlChecks {
     private static final Pattern LIMIT = word("limit|offset|fetch");
-    private static final Pattern ACROSS_ROWS = word("group\\s+by|distinct|over|qualify|intersect|except"
-            + "|(?:count|sum|avg|min|max|median|list|array_agg|string_agg|arg_min|arg_max|quantile\\w*|stddev\\w*)(?=\\s*\\()");
+    private static final Pattern ACROSS_ROWS = word(
+            "group\\s+by|distinct|over|qualify|intersect|except"
+                    + "|(?:count|sum|avg|min|max|median|list|array_agg|string_agg|arg_min|arg_max|quantile\\w*|stddev\\w*)(?=\\s*\\()");
     private static final Pattern GROUPING = word("group\\s+by|partition\\s+by|distinct");
     private static final Pattern JOIN = word("join");
 
@@ -17,13 +29,20 @@ final class SqlChecks {
 
     static void check(Graph graph, Topology topology) {
         for (Vertex vertex : graph.verticesIn(Mode.BATCH)) {
-            check(graph, vertex, Objects.requireNonNull(topology.vertices().get(vertex.name())).place());
+            check(
+                    graph,
+                    vertex,
+                    Objects.requireNonNull(topology.vertices().get(vertex.name()))
+                            .place());
         }
     }
 
     private static void check(Graph graph, Vertex vertex, Place place) {
-        boolean oneTask = Objects.equals(vertex.parallelism(), 1) || vertex.scaling().max() == 1;
-        List<Edge> inputs = graph.edgesInto(vertex.name()).stream().filter(Edge::carriesData).toList();
+        boolean oneTask =
+                Objects.equals(vertex.parallelism(), 1) || vertex.scaling().max() == 1;
+        List<Edge> inputs = graph.edgesInto(vertex.name()).stream()
+                .filter(Edge::carriesData)
+                .toList();
         boolean reads = !vertex.operations(Operation.ReadFiles.class).isEmpty();
         boolean mayBeDivided = vertex.parallelism() != null
                 || reads
@@ -38,8 +57,10 @@ final class SqlChecks {
             if (step.operation() instanceof Operation.Sql sql) {
                 Place at = place.at("steps").at(i).at("sql");
                 reason(step, withoutTextAndComments(sql.query()), inputs, feedsAnother)
-                        .ifPresent(reason -> at.warn("each task runs this query on its own share, so " + reason
-                                + ". Set parallelism: 1, or route the input by the key that the query groups or joins on"));
+                        .ifPresent(
+                                reason -> at.warn(
+                                        "each task runs this query on its own share, so " + reason
+                                                + ". Set parallelism: 1, or route the input by the key that the query groups or joins on"));
             }
         }
     }
@@ -48,7 +69,11 @@ final class SqlChecks {
         if (step.inputs().isEmpty()) {
             return Optional.of("a query without input gives its rows once for each task");
         }
-        if (JOIN.matcher(query).find() && step.inputs().stream().filter(input -> isScattered(input, inputs)).count() > 1) {
+        if (JOIN.matcher(query).find()
+                && step.inputs().stream()
+                                .filter(input -> isScattered(input, inputs))
+                                .count()
+                        > 1) {
             return Optional.of("its join misses the rows that went to other tasks");
         }
         if (feedsAnother) {
@@ -66,7 +91,8 @@ final class SqlChecks {
     private static boolean isScattered(Step.Input input, List<Edge> edges) {
         return input.kind() == Step.Input.Kind.STEP
                 ? edges.stream().noneMatch(edge -> edge.routing() != Routing.REBALANCE)
-                : edges.stream().anyMatch(edge -> edge.from().equals(input.name()) && edge.routing() == Routing.REBALANCE);
+                : edges.stream()
+                        .anyMatch(edge -> edge.from().equals(input.name()) && edge.routing() == Routing.REBALANCE);
     }
 
     private static boolean groupsByKey(String query, Edge edge) {
@@ -77,14 +103,17 @@ final class SqlChecks {
         String groups = query.substring(grouping.end());
         // GROUP BY ALL and GROUP BY 1 point back at the select list.
         String named = Pattern.compile("(?i)^\\s*(all\\b|\\d)").matcher(groups).find() ? query : groups;
-        return edge.key().stream().allMatch(field -> word(Pattern.quote(field)).matcher(named).find());
+        return edge.key().stream()
+                .allMatch(field -> word(Pattern.quote(field)).matcher(named).find());
     }
 
     private static String withoutTextAndComments(String query) {
         var code = new StringBuilder();
         int at = 0;
         while (at < query.length()) {
-            String end = query.startsWith("'", at) ? "'" : query.startsWith("--", at) ? "\n" : query.startsWith("/*", at) ? "*/" : "";
+            String end = query.startsWith("'", at)
+                    ? "'"
+                    : query.startsWith("--", at) ? "\n" : query.startsWith("/*", at) ? "*/" : "";
             if (end.isEmpty()) {
                 code.append(query.charAt(at++));
             } else {

@@ -1,5 +1,12 @@
 package dev.bellows.crd.check;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class SqlChecksTest {
     private static List<String> warnings(String settings, String edge, String query) {
         Checked checked = Specs.check("""
@@ -23,18 +30,22 @@ class SqlChecksTest {
             ``           | SELECT * FROM a JOIN b USING (k)           | join misses
             """)
     void warnsUnlessThereIsOneTask(String edge, String query, String reason) {
-        assertThat(warnings("", edge, query)).singleElement().asString().contains("spec.vertices[2].steps[0].sql", reason);
+        assertThat(warnings("", edge, query))
+                .singleElement()
+                .asString()
+                .contains("spec.vertices[2].steps[0].sql", reason);
         assertThat(warnings(", parallelism: 1", edge, query)).isEmpty();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT k, count(*) FROM a GROUP BY k",
-        "SELECT k, v, sum(w) FROM a GROUP BY ALL",
-        "SELECT rank() OVER (PARTITION BY k ORDER BY v) FROM a",
-        "SELECT * FROM a JOIN b USING (k)",
-        "SELECT 'limit' AS max /* count(*) */ FROM a -- limit 1"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT k, count(*) FROM a GROUP BY k",
+                "SELECT k, v, sum(w) FROM a GROUP BY ALL",
+                "SELECT rank() OVER (PARTITION BY k ORDER BY v) FROM a",
+                "SELECT * FROM a JOIN b USING (k)",
+                "SELECT 'limit' AS max /* count(*) */ FROM a -- limit 1"
+            })
     void leavesAloneWhatIsRightInAnyNumberOfTasks(String query) {
         assertThat(warnings("", ", key: [k]", query)).isEmpty();
     }

@@ -4,12 +4,15 @@ import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.OnError;
+import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Operation.Aggregate;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.model.stream.EventClocks;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,7 @@
 package dev.bellows.sql;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.bellows.runtime.keyed.Workspace;
 import java.lang.management.ManagementFactory;
 
 /** What one database may use. Its memory is outside the Java heap, but inside the same container. */
@@ -16,7 +17,8 @@ record Budget(long memoryBytes, int threads) {
 
     static Budget forThisProcess(Workspace workspace) {
         // In a container, this is the container's limit.
-        long limit = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        long limit =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         Runtime runtime = Runtime.getRuntime();
         return of(limit, runtime.maxMemory(), workspace.memoryBytes(), runtime.availableProcessors());
     }

@@ -1,10 +1,17 @@
 package dev.bellows.sql;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -60,7 +67,8 @@ final class Database implements AutoCloseable {
 
     /** From here on no other file, address or extension can be opened, so all output passes through a commit. */
     void confineTo(List<String> files) throws SQLException {
-        execute("SET allowed_paths = [" + files.stream().map(Database::literal).collect(Collectors.joining(", ")) + "]");
+        execute("SET allowed_paths = [" + files.stream().map(Database::literal).collect(Collectors.joining(", "))
+                + "]");
         execute("SET enable_external_access = false; SET lock_configuration = true");
     }
 

@@ -1,6 +1,13 @@
 package dev.bellows.sql;
 
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.sql.SqlEngine;
+import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** Gives each query a database of its own, which holds the task's inputs and can reach nothing else. */
 public final class DuckDbEngine implements SqlEngine {

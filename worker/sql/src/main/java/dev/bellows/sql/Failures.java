@@ -1,16 +1,23 @@
 package dev.bellows.sql;
 
-import java.sql.SQLException;
+import dev.bellows.runtime.exec.StepFailure;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads DuckDB's errors, which come only as text. */
 final class Failures {
-    private static final Pattern MISSING_COLUMN = Pattern.compile("^Binder Error: (?:Referenced column \"(.+?)\" (?:was )?not found"
-            + "|.* does not have a column named \"(.+?)\""
-            + "|Column \"(.+?)\" (?:does not exist on|in \\w+ list not found))");
+    private static final Pattern MISSING_COLUMN =
+            Pattern.compile("^Binder Error: (?:Referenced column \"(.+?)\" (?:was )?not found"
+                    + "|.* does not have a column named \"(.+?)\""
+                    + "|Column \"(.+?)\" (?:does not exist on|in \\w+ list not found))");
 
     /** What the driver puts before the real error, on a line of its own. */
-    private static final Pattern WRAPPER =
-            Pattern.compile("^(?:java.sql.SQLException: )?(?:Invalid Input Error: Attempting to execute .*\\R(?:Error: )?)?");
+    private static final Pattern WRAPPER = Pattern.compile(
+            "^(?:java.sql.SQLException: )?(?:Invalid Input Error: Attempting to execute .*\\R(?:Error: )?)?");
 
     private Failures() {}
 
@@ -24,7 +31,8 @@ final class Failures {
             return StepFailure.retryable(step, message, failure);
         }
         if (message.startsWith("Permission Error")) {
-            return StepFailure.permanent(step, "a query sees only its inputs; use read and write steps for files. " + message);
+            return StepFailure.permanent(
+                    step, "a query sees only its inputs; use read and write steps for files. " + message);
         }
         return StepFailure.permanent(
                 step,
@@ -36,11 +44,14 @@ final class Failures {
     static Optional<String> missingColumn(Exception failure) {
         Matcher match = MISSING_COLUMN.matcher(message(failure));
         return match.find()
-                ? Stream.of(match.group(1), match.group(2), match.group(3)).filter(Objects::nonNull).findFirst()
+                ? Stream.of(match.group(1), match.group(2), match.group(3))
+                        .filter(Objects::nonNull)
+                        .findFirst()
                 : Optional.empty();
     }
 
     private static String message(Exception failure) {
-        return WRAPPER.matcher(Objects.requireNonNullElse(failure.getMessage(), failure.toString())).replaceFirst("");
+        return WRAPPER.matcher(Objects.requireNonNullElse(failure.getMessage(), failure.toString()))
+                .replaceFirst("");
     }
 }

@@ -1,8 +1,13 @@
 package dev.bellows.sql;
 
+import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.sql.SqlEngine.ParquetTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A task's share of some Parquet files as a view, so that DuckDB reads only the columns and row groups that it needs. */
 final class ParquetView {

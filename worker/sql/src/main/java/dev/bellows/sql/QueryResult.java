@@ -1,11 +1,21 @@
 package dev.bellows.sql;
 
+import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import dev.bellows.runtime.sql.Column;
+import dev.bellows.runtime.sql.SqlEngine;
+import dev.bellows.runtime.sql.ValueType;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A query's rows as records, fetched as they are asked for. The database closes after the last. */
 final class QueryResult implements SqlEngine.Result {
@@ -27,7 +37,8 @@ final class QueryResult implements SqlEngine.Result {
         for (int i = 1; i <= described.getColumnCount(); i++) {
             if (!described.getColumnLabel(i).startsWith(RecordView.FILLER)) {
                 ValueType type = SqlValues.typeOf(described.getColumnTypeName(i), described.getScale(i));
-                columns.add(new Column(unique(described.getColumnLabel(i), taken), typesAreSure ? type : ValueType.UNKNOWN));
+                columns.add(new Column(
+                        unique(described.getColumnLabel(i), taken), typesAreSure ? type : ValueType.UNKNOWN));
                 getters.add(getter(i, described.getColumnType(i)));
             }
         }
@@ -83,6 +94,7 @@ final class QueryResult implements SqlEngine.Result {
     }
 
     private interface Getter {
-        @Nullable Object get() throws SQLException;
+        @Nullable
+        Object get() throws SQLException;
     }
 }

@@ -1,8 +1,14 @@
 package dev.bellows.sql;
 
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.SchemaCache;
 import dev.bellows.runtime.sql.Column;
 import dev.bellows.runtime.sql.SqlEngine.RecordTable;
+import dev.bellows.runtime.sql.ValueType;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 
 /**
@@ -35,10 +41,13 @@ final class RecordView {
     private void copyRecords() throws SQLException {
         List<Column> stored = columns.stream().filter(RecordView::isTyped).toList();
         List<String> definitions = new ArrayList<>();
-        stored.forEach(column -> definitions.add(Database.identifier(column.name()) + " " + SqlValues.typeName(column.type())));
+        stored.forEach(column ->
+                definitions.add(Database.identifier(column.name()) + " " + SqlValues.typeName(column.type())));
         definitions.add(FILLER + " BOOLEAN");
-        database.execute("CREATE TABLE " + Database.STORAGE_SCHEMA + "." + table + " (" + String.join(", ", definitions) + ")");
-        var positions = new SchemaCache<int[]>(schema -> stored.stream().map(Column::name).mapToInt(schema::indexOf).toArray());
+        database.execute(
+                "CREATE TABLE " + Database.STORAGE_SCHEMA + "." + table + " (" + String.join(", ", definitions) + ")");
+        var positions = new SchemaCache<int[]>(schema ->
+                stored.stream().map(Column::name).mapToInt(schema::indexOf).toArray());
         try (DuckDBAppender appender = database.appendTo(table)) {
             for (Row row = input.rows().next(); row != null; row = input.rows().next()) {
                 int[] fields = positions.get(row.schema());
@@ -58,12 +67,14 @@ final class RecordView {
                 .map(column -> (isTyped(column) ? "" : "NULL AS ") + Database.identifier(column.name()))
                 .collect(Collectors.joining(", "));
         database.createViews(
-                input.names(), "SELECT " + (list.isEmpty() ? FILLER : list) + " FROM " + Database.STORAGE_SCHEMA + "." + table);
+                input.names(),
+                "SELECT " + (list.isEmpty() ? FILLER : list) + " FROM " + Database.STORAGE_SCHEMA + "." + table);
     }
 
     /** Adds an untyped column if the input has no records to say otherwise. Returns whether it did. */
     boolean assumeColumn(String name) throws SQLException {
-        if (input.size() > 0 || columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name))) {
+        if (input.size() > 0
+                || columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name))) {
             return false;
         }
         columns.add(new Column(name, ValueType.UNKNOWN));

@@ -1,15 +1,34 @@
 package dev.bellows.sql;
 
-import dev.bellows.runtime.sql.Column;
-import dev.bellows.runtime.sql.ValueType.Kind;
 import com.fasterxml.jackson.core.JsonParser;
+import dev.bellows.runtime.row.JsonValues;
+import dev.bellows.runtime.sql.Column;
+import dev.bellows.runtime.sql.ValueType;
+import dev.bellows.runtime.sql.ValueType.Kind;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBStruct;
 import org.duckdb.JsonNode;
+import org.jspecify.annotations.Nullable;
 
 /** Records' values and types, to and from DuckDB's. */
 final class SqlValues {
@@ -43,7 +62,8 @@ final class SqlValues {
             return type.kind();
         }
         Set<String> names = new HashSet<>(Set.of(""));
-        boolean named = type.parts().stream().allMatch(field -> names.add(field.name().toLowerCase(Locale.ROOT)));
+        boolean named =
+                type.parts().stream().allMatch(field -> names.add(field.name().toLowerCase(Locale.ROOT)));
         return named && !type.parts().isEmpty() ? Kind.STRUCT : Kind.MIXED;
     }
 
@@ -77,11 +97,16 @@ final class SqlValues {
     private static Object fit(ValueType type, Object value) {
         return switch (kindInSql(type)) {
             case BOOL, INT, STRING, DATE, BYTES, UNKNOWN -> value;
-            case DECIMAL -> (value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value).setScale(type.scale());
+            case DECIMAL ->
+                (value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value).setScale(type.scale());
             case DOUBLE -> ((Number) value).doubleValue();
             case TIMESTAMP -> LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC);
             case MIXED -> JsonValues.toJson(value);
-            case LIST -> ((List<?>) value).stream().map(item -> item == null ? null : fit(type.element(), item)).toList();
+            case LIST ->
+                ((List<?>) value)
+                        .stream()
+                                .map(item -> item == null ? null : fit(type.element(), item))
+                                .toList();
             case STRUCT -> {
                 Map<String, @Nullable Object> fields = new LinkedHashMap<>();
                 for (Column field : type.parts()) {

@@ -1,5 +1,11 @@
 package dev.bellows.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class BudgetTest {
     private static final long MI = 1 << 20;
 

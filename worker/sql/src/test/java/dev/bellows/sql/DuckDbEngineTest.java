@@ -1,11 +1,32 @@
 package dev.bellows.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.sql.Column;
+import dev.bellows.runtime.sql.SqlEngine;
 import dev.bellows.runtime.sql.SqlEngine.ParquetTable;
 import dev.bellows.runtime.sql.SqlEngine.Table;
+import dev.bellows.runtime.sql.ValueType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DuckDbEngineTest {
     private static final Budget SMALL = new Budget(64 << 20, 1);
@@ -28,7 +49,8 @@ class DuckDbEngineTest {
         String sort = "SELECT md5(i::VARCHAR) || repeat('x', 200) AS text FROM range(500000) t(i) ORDER BY text";
         try (SqlEngine.Result result = DuckDbEngine.run("q", sort, List.of(), Database.open(SMALL, folder))) {
             assertThat(folder).isDirectoryRecursivelyContaining(Files::isRegularFile);
-            assertThat(Stream.generate(result::next).takeWhile(Objects::nonNull).count()).isEqualTo(500_000);
+            assertThat(Stream.generate(result::next).takeWhile(Objects::nonNull).count())
+                    .isEqualTo(500_000);
         }
         assertThat(folder).isEmptyDirectory();
     }
@@ -36,17 +58,18 @@ class DuckDbEngineTest {
     @Test
     void aFailureLateInTheResultIsNotAnEarlyEnd() {
         assertThatExceptionOfType(StepFailure.class)
-                .isThrownBy(() -> run("SELECT CASE WHEN i < 900000 THEN i ELSE error('too late') END FROM range(1000000) t(i)"))
+                .isThrownBy(() ->
+                        run("SELECT CASE WHEN i < 900000 THEN i ELSE error('too late') END FROM range(1000000) t(i)"))
                 .withMessageContaining("too late");
     }
 
     @Test
     void aQueryReachesNoFileAndNoExtension() throws IOException {
-        String file = Database.literal(Files.writeString(folder.resolve("other.csv"), "a\n1\n").toString());
+        String file = Database.literal(
+                Files.writeString(folder.resolve("other.csv"), "a\n1\n").toString());
         assertThat(run("""
                         SELECT DISTINCT value FROM duckdb_settings()
-                        WHERE name IN ('autoinstall_known_extensions', 'autoload_known_extensions', 'enable_external_access')"""))
-                .containsExactly(Row.of(Map.of("value", "false")));
+                        WHERE name IN ('autoinstall_known_extensions', 'autoload_known_extensions', 'enable_external_access')""")).containsExactly(Row.of(Map.of("value", "false")));
         for (String query : List.of("FROM read_csv(" + file + ")", "COPY (SELECT 2) TO " + file + "; SELECT 1")) {
             assertThatExceptionOfType(StepFailure.class)
                     .isThrownBy(() -> run(query))
@@ -93,10 +116,12 @@ class DuckDbEngineTest {
         }
         List<Object> all = new ArrayList<>();
         for (int task = 0; task < tasks; task++) {
-            List<Row> share = run("FROM input", new ParquetTable(List.of("input"), files.get(0), Split.share(files, task, tasks)));
+            List<Row> share = run(
+                    "FROM input", new ParquetTable(List.of("input"), files.get(0), Split.share(files, task, tasks)));
             assertThat(share).isNotEmpty().allMatch(row -> row.size() == 1);
             share.forEach(row -> all.add(row.get("i")));
         }
-        assertThat(all.stream().sorted().toList()).isEqualTo(LongStream.range(0, 27_000).boxed().toList());
+        assertThat(all.stream().sorted().toList())
+                .isEqualTo(LongStream.range(0, 27_000).boxed().toList());
     }
 }

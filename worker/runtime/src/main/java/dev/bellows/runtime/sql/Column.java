@@ -1,5 +1,9 @@
 package dev.bellows.runtime.sql;
 
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** A field that some records have, and what it holds. */
 public record Column(String name, ValueType type) {
     /** The columns of both lists, in the order in which they first appear. */

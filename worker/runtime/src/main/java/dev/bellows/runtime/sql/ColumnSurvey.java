@@ -1,5 +1,11 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.SchemaCache;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Learns the columns of the records that pass one point. */
 final class ColumnSurvey {
     private final Map<String, Slot> slots = new LinkedHashMap<>();

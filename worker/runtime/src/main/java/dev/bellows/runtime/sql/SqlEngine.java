@@ -1,5 +1,10 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.RowCursor;
+import java.util.List;
+
 /** Runs queries. Found by {@link java.util.ServiceLoader}, so that only a task with a query loads it. */
 public interface SqlEngine {
     /**

@@ -1,5 +1,20 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.model.graph.Step;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.keyed.RowBuffer;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Keeps its inputs until they have ended, which is when their columns are known, and then runs the query. */
 final class SqlStep implements Operator {
     private static final String DEFAULT_TABLE = "input";
@@ -32,7 +47,11 @@ final class SqlStep implements Operator {
         SqlEngine engine = ServiceLoader.load(SqlEngine.class, SqlEngine.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> StepFailure.permanent(step.name(), "this worker has no SQL engine"));
-        result = engine.run(step.name(), query, IntStream.range(0, buffers.size()).mapToObj(this::table).toList(), workspace);
+        result = engine.run(
+                step.name(),
+                query,
+                IntStream.range(0, buffers.size()).mapToObj(this::table).toList(),
+                workspace);
         buffers.forEach(RowBuffer::close);
         buffers.clear();
         columns.declareResult(step, result.columns());

@@ -1,5 +1,16 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
 /**
  * The columns at each point of one task. They come from the records that passed, from what the producers' commits say
  * of the whole edge, and from the steps themselves, so a task whose share is empty or all null sees the same table as
@@ -30,7 +41,9 @@ final class TaskColumns {
         Map<Step.Input, List<Column>> known = new HashMap<>();
         for (Link link : plan.inputs()) {
             Step.Input edge = Step.Input.vertex(link.edge().from());
-            known.put(edge, Column.union(committed.apply(edge.name()), surveyOf(edge).columns()));
+            known.put(
+                    edge,
+                    Column.union(committed.apply(edge.name()), surveyOf(edge).columns()));
         }
         for (Step step : plan.steps()) {
             if (known.containsKey(origin)) {
@@ -62,7 +75,8 @@ final class TaskColumns {
         } else if (operation instanceof Operation.Select select) {
             return only(select.fields(), types);
         } else if (operation instanceof Operation.Aggregate aggregate) {
-            return Column.union(only(aggregate.key(), types), only(aggregate.fields().keySet(), Map.of()));
+            return Column.union(
+                    only(aggregate.key(), types), only(aggregate.fields().keySet(), Map.of()));
         } else if (operation instanceof Operation.Join
                 || operation instanceof Operation.Exec
                 || operation instanceof Operation.UserClass) {

@@ -1,6 +1,25 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Operation.ReadFiles;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.exec.Outlet;
+import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.Row;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** A task's {@code sql} steps, and the watch on its records that they, or queries further down the graph, need. */
 public final class TaskQueries {
@@ -35,7 +54,9 @@ public final class TaskQueries {
             throws IOException {
         var read = (ReadFiles) step.operation();
         Step.Input origin = Step.Input.step(step.name());
-        List<Step> readers = plan.steps().stream().filter(other -> other.inputs().contains(origin)).toList();
+        List<Step> readers = plan.steps().stream()
+                .filter(other -> other.inputs().contains(origin))
+                .toList();
         if (listing.isEmpty()
                 || !read.columns().isEmpty()
                 || readers.isEmpty()
@@ -57,7 +78,8 @@ public final class TaskQueries {
                 && !path.contains("://")
                 && !WILDCARD.matcher(path).find()
                 && (read.format() == Format.PARQUET
-                        || (read.format() == null && path.toLowerCase(Locale.ROOT).endsWith(".parquet")))
+                        || (read.format() == null
+                                && path.toLowerCase(Locale.ROOT).endsWith(".parquet")))
                 && PartitionPaths.fieldsOf(path, baseFolder).isEmpty();
     }
 
@@ -74,7 +96,8 @@ public final class TaskQueries {
 
     private boolean isCombined(Step.Input input) {
         return plan.inputs().stream()
-                .anyMatch(link -> link.combiner() != null && input.equals(Step.Input.vertex(link.edge().from())));
+                .anyMatch(link -> link.combiner() != null
+                        && input.equals(Step.Input.vertex(link.edge().from())));
     }
 
     public Outlet watch(Link link, Outlet outlet) {
@@ -98,11 +121,13 @@ public final class TaskQueries {
 
     /** For the commit: by consumer, the columns of each edge that leads to a query. */
     public Map<String, List<Column>> sentColumns() {
-        Step.Input last = Step.Input.step(plan.steps().get(plan.steps().size() - 1).name());
+        Step.Input last =
+                Step.Input.step(plan.steps().get(plan.steps().size() - 1).name());
         Map<String, List<Column>> byConsumer = new HashMap<>();
         sent.forEach((link, survey) -> byConsumer.put(
                 link.edge().to(),
-                Column.union(survey.columns(), link.edge().output() == Edge.Output.MAIN ? columns.of(last) : List.of())));
+                Column.union(
+                        survey.columns(), link.edge().output() == Edge.Output.MAIN ? columns.of(last) : List.of())));
         return byConsumer;
     }
 

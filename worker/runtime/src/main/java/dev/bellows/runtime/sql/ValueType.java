@@ -1,5 +1,14 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.model.graph.ColumnType;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The narrowest type that holds every value seen in a field.
  *

@@ -1,0 +1,68 @@
+package dev.bellows.shuffle.s3;
+
+import dev.bellows.model.task.Role;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Runs real tasks, and counts the HTTP requests that reach the store. */
+class S3RequestCountIT {
+    private static final int PRODUCERS = 500;
+    private static final int PARTITIONS = 200;
+    private static final int RECORDS = PRODUCERS * 2_000;
+
+    @RegisterExtension
+    static final SeaweedFs SERVER = new SeaweedFs();
+
+    @TempDir
+    Path folder;
+
+    private final Graph graph = Manifests.check("""
+                    apiVersion: bellows.dev/v1alpha1
+                    kind: JobGraph
+                    metadata: {name: wide}
+                    spec:
+                      vertices:
+                        - {name: a, steps: [{generate: {count: %d, fields: {k: i}}}]}
+                        - {name: b, parallelism: %d, steps: [{select: [k]}]}
+                      edges: [{from: a, to: b, key: [k]}]
+                    """.formatted(RECORDS, PARTITIONS))
+            .get(0)
+            .checked()
+            .graph();
+
+    @Test
+    void requestsGrowWithProducersTimesConsumersAndNotWithPartitions() throws IOException {
+        try (var relay = new Relay(SERVER.port())) {
+            for (int task = 0; task < PRODUCERS; task++) {
+                TaskReport report = run(relay, new TaskAssignment(Role.RUN, "a", task, PRODUCERS, 0, 1, List.of(), Map.of()));
+                assertThat(report.outputs().get("b").partitionBytes()).hasSize(PARTITIONS);
+            }
+            assertThat(relay.takeRequests().size()).isEqualTo(1 + 4 * PRODUCERS);
+
+            for (int consumers : List.of(1, 4)) {
+                long records = 0;
+                for (int task = 0; task < consumers; task++) {
+                    var slice = new InputSlice("a", 1, IndexRange.first(PRODUCERS), IndexRange.share(PARTITIONS, consumers, task), false);
+                    int epoch = consumers;
+                    records += run(relay, new TaskAssignment(Role.RUN, "b", task, consumers, 0, epoch, List.of(slice), Map.of()))
+                            .recordsIn();
+                }
+                assertThat(records).isEqualTo(RECORDS);
+                assertThat(relay.takeRequests().size()).isEqualTo(consumers * (3 + 3 * PRODUCERS));
+            }
+        }
+    }
+
+    private TaskReport run(Relay relay, TaskAssignment assignment) {
+        var environment = new WorkerEnvironment(
+                graph.name(),
+                "request-count",
+                assignment,
+                new ShuffleChoice("s3", Map.of("bucket", SeaweedFs.BUCKET)),
+                Map.of(),
+                WorkerEnvironment.Pod.local(UUID.randomUUID().toString(), null));
+        var host = new TaskHost(folder, folder, 64 << 20, OutputStream.nullOutputStream(), relay.variables(), new TaskProgress());
+        TaskReport report = BatchTask.run(VertexPlan.of(graph, assignment.vertex()), environment, host);
+        assertThat(report.failure()).isNull();
+        return report;
+    }
+}
