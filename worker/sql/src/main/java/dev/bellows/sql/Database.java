@@ -11,6 +11,7 @@ import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -19,7 +20,9 @@ import org.duckdb.DuckDBDriver;
 /** A DuckDB in memory, which spills tables and intermediate results to a folder that it removes. */
 final class Database implements AutoCloseable {
     /** Holds the records apart from the names that a query uses. */
-    static final String STORAGE_SCHEMA = "bellows_inputs";
+    static final String STORAGE_SCHEMA = "bellows_storage";
+
+    private static final long CANCEL_PAUSE_NANOS = 10_000_000;
 
     private final DuckDBConnection connection;
 
@@ -37,8 +40,13 @@ final class Database implements AutoCloseable {
         settings.setProperty("autoload_known_extensions", "false");
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         var database = new Database((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings));
-        database.execute("SET TimeZone = 'UTC'; CREATE SCHEMA " + STORAGE_SCHEMA);
-        return database;
+        try {
+            database.execute("SET TimeZone = 'UTC'; CREATE SCHEMA " + STORAGE_SCHEMA);
+            return database;
+        } catch (SQLException e) {
+            database.close();
+            throw e;
+        }
     }
 
     static String identifier(String name) {
@@ -47,12 +55,6 @@ final class Database implements AutoCloseable {
 
     static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
-    }
-
-    void execute(String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-        }
     }
 
     void createViews(List<String> names, String select) throws SQLException {
@@ -72,21 +74,46 @@ final class Database implements AutoCloseable {
         execute("SET enable_external_access = false; SET lock_configuration = true");
     }
 
-    /** Runs on another thread, because native code does not notice an interrupt. */
-    ResultSet query(String sql) throws SQLException {
+    /** For the engine's own quick queries. The driver takes a failure after the first rows for their end. */
+    ResultSet stream(String sql) throws SQLException {
         Statement statement = connection.createStatement();
-        var running = new FutureTask<>(() -> statement.executeQuery(sql));
+        statement.closeOnCompletion();
+        return statement.executeQuery(sql);
+    }
+
+    /** Runs on another thread, because native code does not notice an interrupt. */
+    void execute(String sql) throws SQLException {
+        Statement statement = connection.createStatement();
+        var running = new FutureTask<>(() -> {
+            try (statement) {
+                return statement.execute(sql);
+            }
+        });
         var thread = new Thread(running, "duckdb-query");
         thread.setDaemon(true);
         thread.start();
         try {
-            return running.get();
+            running.get();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
         } catch (InterruptedException e) {
-            statement.cancel();
+            // A cancel that comes before the statement has started is lost, so it is repeated.
+            while (!running.isDone()) {
+                cancel(statement);
+                LockSupport.parkNanos(CANCEL_PAUSE_NANOS);
+            }
             Thread.currentThread().interrupt();
             throw new SQLException("INTERRUPT Error: the task was stopped", e);
+        }
+    }
+
+    private static void cancel(Statement statement) throws SQLException {
+        try {
+            statement.cancel();
+        } catch (SQLException e) {
+            if (!statement.isClosed()) {
+                throw e;
+            }
         }
     }
 

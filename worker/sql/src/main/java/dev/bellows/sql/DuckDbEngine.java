@@ -37,7 +37,11 @@ public final class DuckDbEngine implements SqlEngine {
                 }
             }
             database.confineTo(files);
-            return start(step, query, records, database);
+            Script script = Script.of(query);
+            if (!script.setup().isEmpty()) {
+                database.execute(script.setup());
+            }
+            return start(step, script.query(), records, database);
         } catch (SQLException | RuntimeException e) {
             database.close();
             throw e;
@@ -50,7 +54,7 @@ public final class DuckDbEngine implements SqlEngine {
         while (true) {
             try {
                 boolean typesAreSure = records.stream().allMatch(RecordView::isFullyTyped);
-                return new QueryResult(step, database, database.query(query), typesAreSure);
+                return new QueryResult(step, database, query, typesAreSure);
             } catch (SQLException e) {
                 if (!addMissingColumn(e, records)) {
                     throw e;

@@ -51,7 +51,9 @@ final class Failures {
     }
 
     private static String message(Exception failure) {
-        return WRAPPER.matcher(Objects.requireNonNullElse(failure.getMessage(), failure.toString()))
+        String message = WRAPPER.matcher(Objects.requireNonNullElse(failure.getMessage(), failure.toString()))
                 .replaceFirst("");
+        // The excerpt would show the engine's wrapping of the query.
+        return message.split("\\s+LINE \\d+:", 2)[0];
     }
 }

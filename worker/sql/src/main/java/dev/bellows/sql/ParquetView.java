@@ -1,5 +1,6 @@
 package dev.bellows.sql;
 
+import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.sql.SqlEngine.ParquetTable;
 import java.sql.ResultSet;
@@ -51,7 +52,7 @@ final class ParquetView {
         String path = split.file().path();
         long first = 0;
         long end = 0;
-        try (ResultSet groups = database.query(ROW_GROUPS.formatted(Database.literal(path)))) {
+        try (ResultSet groups = database.stream(ROW_GROUPS.formatted(Database.literal(path)))) {
             var upToTheEnd = new Split(split.file(), 0, split.end());
             while (groups.next()) {
                 long offset = groups.getLong(2);

@@ -1,5 +1,6 @@
 package dev.bellows.sql;
 
+import dev.bellows.runtime.exec.StepFailure;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import dev.bellows.runtime.sql.Column;
@@ -11,47 +12,42 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A query's rows as records, fetched as they are asked for. The database closes after the last. */
+/**
+ * A query's rows as records. They go through a table, which can spill and has a known size: read directly, they would
+ * either all be held in memory, or end in silence at the first error. The database closes after the last.
+ */
 final class QueryResult implements SqlEngine.Result {
+    private static final String TABLE = Database.STORAGE_SCHEMA + ".result";
+
     private final String step;
     private final Database database;
     private final ResultSet rows;
     private final List<Column> columns = new ArrayList<>();
     private final List<Getter> getters = new ArrayList<>();
     private final Schema schema;
-    private boolean closed;
+    private long remaining;
 
     /** {@code typesAreSure} is false when an input's column had no type, for then DuckDB may have picked any. */
-    QueryResult(String step, Database database, ResultSet rows, boolean typesAreSure) throws SQLException {
+    QueryResult(String step, Database database, String query, boolean typesAreSure) throws SQLException {
         this.step = step;
         this.database = database;
-        this.rows = rows;
+        database.execute("CREATE TABLE " + TABLE + " AS " + query);
+        try (ResultSet count = database.stream("SELECT count(*) FROM " + TABLE)) {
+            this.remaining = count.next() ? count.getLong(1) : 0;
+        }
+        this.rows = database.stream("FROM " + TABLE);
         ResultSetMetaData described = rows.getMetaData();
-        Set<String> taken = new HashSet<>();
         for (int i = 1; i <= described.getColumnCount(); i++) {
             if (!described.getColumnLabel(i).startsWith(RecordView.FILLER)) {
                 ValueType type = SqlValues.typeOf(described.getColumnTypeName(i), described.getScale(i));
-                columns.add(new Column(
-                        unique(described.getColumnLabel(i), taken), typesAreSure ? type : ValueType.UNKNOWN));
+                columns.add(new Column(described.getColumnLabel(i), typesAreSure ? type : ValueType.UNKNOWN));
                 getters.add(getter(i, described.getColumnType(i)));
             }
         }
         this.schema = Schema.of(columns.stream().map(Column::name).toList());
-    }
-
-    /** A second column called {@code id} becomes {@code id_1}, as it would in a DuckDB table. */
-    private static String unique(String label, Set<String> taken) {
-        String name = label;
-        for (int repeat = 1; !taken.add(name.toLowerCase(Locale.ROOT)); repeat++) {
-            name = label + "_" + repeat;
-        }
-        return name;
     }
 
     /** The driver's own class for a timestamp would pass through the machine's time zone. */
@@ -69,10 +65,15 @@ final class QueryResult implements SqlEngine.Result {
     @Override
     public @Nullable Row next() {
         try {
-            if (closed || !rows.next()) {
+            if (remaining == 0) {
                 close();
                 return null;
             }
+            if (!rows.next()) {
+                throw StepFailure.retryable(
+                        step, "the last " + remaining + " rows of the result could not be read", null);
+            }
+            remaining--;
             @Nullable Object[] values = new Object[getters.size()];
             for (int i = 0; i < values.length; i++) {
                 values[i] = SqlValues.toRecordValue(getters.get(i).get());
@@ -85,7 +86,7 @@ final class QueryResult implements SqlEngine.Result {
 
     @Override
     public void close() {
-        closed = true;
+        remaining = 0;
         try {
             database.close();
         } catch (SQLException e) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
@@ -82,11 +83,11 @@ class DuckDbEngineTest {
     }
 
     @Test
-    void anInterruptStopsAQuery() {
-        Thread.currentThread().interrupt();
-        try {
-            assertThatExceptionOfType(StepFailure.class)
-                    .isThrownBy(() -> run("SELECT max(hash(i)) FROM range(1000000000000000) t(i)"))
+    void anInterruptStopsAQuery() throws IOException, SQLException {
+        try (Database database = Database.open(SMALL, folder)) {
+            Thread.currentThread().interrupt();
+            assertThatExceptionOfType(SQLException.class)
+                    .isThrownBy(() -> database.execute("SELECT max(hash(i)) FROM range(1000000000000000) t(i)"))
                     .withMessageContaining("stopped");
         } finally {
             Thread.interrupted();

@@ -1,5 +1,6 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.RowCursor;

@@ -4,6 +4,7 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Output;
 import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.keyed.RowBuffer;
 import dev.bellows.runtime.keyed.Workspace;

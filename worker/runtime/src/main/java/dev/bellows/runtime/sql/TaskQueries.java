@@ -10,10 +10,11 @@ import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Outlet;
 import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.files.PartitionPaths;
+import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,29 +51,24 @@ public final class TaskQueries {
      *
      * @return whether it will, in which case the step must give no records
      */
-    public boolean takeOver(Step step, List<StoredFile> listing, List<Split> splits, String baseFolder)
-            throws IOException {
+    public boolean takeOver(Step step, List<StoredFile> listing, List<Split> splits, String baseFolder) {
         var read = (ReadFiles) step.operation();
         Step.Input origin = Step.Input.step(step.name());
         List<Step> readers = plan.steps().stream()
                 .filter(other -> other.inputs().contains(origin))
                 .toList();
         if (listing.isEmpty()
+                || !listing.stream().allMatch(file -> isPlainParquet(read, file, baseFolder))
                 || !read.columns().isEmpty()
                 || readers.isEmpty()
                 || !readers.stream().allMatch(reader -> reader.operation() instanceof Operation.Sql)) {
             return false;
         }
-        for (StoredFile file : listing) {
-            if (!isPlainParquet(read, file, baseFolder)) {
-                return false;
-            }
-        }
         parquet.put(origin, new SqlStep.ParquetShare(listing.get(0), splits));
         return true;
     }
 
-    private static boolean isPlainParquet(ReadFiles read, StoredFile file, String baseFolder) throws IOException {
+    private static boolean isPlainParquet(ReadFiles read, StoredFile file, String baseFolder) {
         String path = file.path();
         return file.size() > 0
                 && !path.contains("://")

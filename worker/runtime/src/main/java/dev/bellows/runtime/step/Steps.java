@@ -38,10 +38,17 @@ public final class Steps {
     }
 
     private static boolean needsMemory(Operation operation) {
-        return operation instanceof Operation.Aggregate || operation instanceof Operation.Join;
+        return operation instanceof Operation.Aggregate
+                || operation instanceof Operation.Join
+                || operation instanceof Operation.Sql;
     }
 
-    /** For any step but those that read, generate or write. An aggregate or a join is the batch kind. */
+    /** The room of each step that needs any. */
+    public Workspace share() {
+        return share;
+    }
+
+    /** For any step but those that read, generate, write or query. An aggregate or a join is the batch kind. */
     public Operator operator(Step step) {
         Operation operation = step.operation();
         if (operation instanceof Operation.Filter filter) {

@@ -3,10 +3,12 @@ package dev.bellows.runtime.task;
 import dev.bellows.api.shuffle.ShuffleStore;
 import dev.bellows.model.VersionedJson;
 import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.sql.Column;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -15,16 +17,22 @@ import java.util.Optional;
  * @param keyKinds by consumer, the kinds of value in the edge's keys
  * @param files by step, the files that wait in its output folder
  * @param records by output in the store, how many records it holds
+ * @param columns by consumer, the fields on each edge that leads to a query
  */
 record Commit(
         String attempt,
         TaskReport report,
         Map<String, Long> keyKinds,
         Map<String, List<String>> files,
-        Map<String, Long> records) {
+        Map<String, Long> records,
+        Map<String, List<Column>> columns) {
     private static final VersionedJson<Commit> JSON = new VersionedJson<>(Commit.class, 1);
 
     static final TaskReport NO_STATISTICS = new TaskReport(0, 0, 0, 0, Map.of(), null);
+
+    Commit {
+        columns = Objects.requireNonNullElse(columns, Map.of());
+    }
 
     static Optional<Commit> find(ShuffleStore store, StoreLayout layout, int task) throws IOException {
         return store.get(layout.commit(task)).map(Commit::decode);
@@ -48,7 +56,7 @@ record Commit(
 
     /** Small enough to hold for every task of a vertex. */
     Commit withoutStatistics() {
-        return new Commit(attempt, NO_STATISTICS, Map.of(), files, records);
+        return new Commit(attempt, NO_STATISTICS, Map.of(), files, records, Map.of());
     }
 
     long recordsOf(String output) {

@@ -6,8 +6,10 @@ import dev.bellows.model.task.IndexRange;
 import dev.bellows.model.task.InputSlice;
 import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.sql.Column;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -22,6 +24,7 @@ final class EdgeReader implements Source {
     private final CommitFollower commits;
     private @Nullable BlockRows rows;
     private long keyKinds;
+    private List<Column> columns = List.of();
     private long bytes;
 
     EdgeReader(Attempt task, InputSlice slice) throws IOException {
@@ -64,6 +67,7 @@ final class EdgeReader implements Source {
 
     private void open(Commit commit) {
         keyKinds |= commit.keyKinds().getOrDefault(consumer, 0L);
+        columns = Column.union(columns, commit.columns().getOrDefault(consumer, List.of()));
         long size = Objects.requireNonNull(commit.report().outputs().get(consumer), "the commit is of another plan")
                 .partitionBytes()
                 .subList(slice.partitions().start(), slice.partitions().end())
@@ -84,6 +88,11 @@ final class EdgeReader implements Source {
     /** The kinds of key that the producers wrote, to any partition. */
     long keyKinds() {
         return keyKinds;
+    }
+
+    /** The fields that the producers wrote, to any partition, if a query needs them. */
+    List<Column> columns() {
+        return columns;
     }
 
     /** The unpacked size of what was read from the store. */

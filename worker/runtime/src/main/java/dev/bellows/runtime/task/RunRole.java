@@ -16,6 +16,7 @@ import dev.bellows.runtime.exec.StepExecutor;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.format.FileSource;
 import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.sql.TaskQueries;
 import dev.bellows.runtime.step.Generator;
 import dev.bellows.runtime.step.Steps;
 import java.io.IOException;
@@ -39,6 +40,7 @@ final class RunRole {
     private final long edgeBytes;
     private final long fileBytes;
     private final Steps steps;
+    private final TaskQueries queries;
     private final Map<String, EdgeReader> inputs = new HashMap<>();
     private final Map<String, EdgeWriter> outputs = new HashMap<>();
     private final Map<String, FileSink> fileSinks = new HashMap<>();
@@ -55,6 +57,8 @@ final class RunRole {
         edgeBytes = memory / BUFFER_SHARE / Math.max(1, edges);
         fileBytes = memory / BUFFER_SHARE / Math.max(1, writes);
         steps = new Steps(plan, new Workspace(memory - edges * edgeBytes - writes * fileBytes, task.scratch()));
+        queries = new TaskQueries(
+                plan, from -> Objects.requireNonNull(inputs.get(from)).columns());
     }
 
     static TaskReport run(Attempt task) throws IOException, InterruptedException {
@@ -83,7 +87,7 @@ final class RunRole {
         for (Link link : plan.outputs()) {
             outputs.put(link.edge().to(), resources.add(new EdgeWriter(task, link, edgeBytes)));
         }
-        try (var executor = new StepExecutor(plan, this::operator, this::outlet)) {
+        try (var executor = new StepExecutor(plan, step -> queries.watch(step, operator(step)), this::outlet)) {
             TaskProgress progress = task.host().progress();
             new Roots(executor, sources()).run(() -> progress.update(executor.recordsIn(), executor.recordsOut()));
             steps.checkJoinKeys(mapValues(inputs, EdgeReader::keyKinds));
@@ -93,7 +97,10 @@ final class RunRole {
     }
 
     private Outlet outlet(Link link) {
-        return steps.outlet(link, Objects.requireNonNull(outputs.get(link.edge().to())));
+        return queries.watch(
+                link,
+                steps.outlet(
+                        link, Objects.requireNonNull(outputs.get(link.edge().to()))));
     }
 
     private Operator operator(Step step) {
@@ -102,6 +109,9 @@ final class RunRole {
                 var sink = new FileSink(task, step, fileBytes);
                 fileSinks.put(step.name(), sink);
                 return sink;
+            }
+            if (step.operation() instanceof Operation.Sql sql) {
+                return queries.operator(step, sql, steps.share());
             }
             if (step.operation() instanceof Operation.WriteTopic write) {
                 return deferred(step, write.format());
@@ -138,9 +148,14 @@ final class RunRole {
                 splitBytes += splits.stream()
                         .mapToLong(split -> split.end() - split.start())
                         .sum();
+                boolean leftToQuery = queries.takeOver(
+                        step, files.of(step), splits, task.files().base());
                 sources.put(
                         Step.Input.step(step.name()),
-                        new FileSource((Operation.ReadFiles) step.operation(), splits, task.files()));
+                        new FileSource(
+                                (Operation.ReadFiles) step.operation(),
+                                leftToQuery ? List.of() : splits,
+                                task.files()));
             }
         }
         for (Step step : task.stepsOf(Operation.Generate.class)) {
@@ -172,7 +187,8 @@ final class RunRole {
                 report,
                 mapValues(outputs, EdgeWriter::keyKinds),
                 mapValues(fileSinks, FileSink::files),
-                records);
+                records,
+                queries.sentColumns());
     }
 
     private static <A, B> Map<String, B> mapValues(Map<String, A> entries, Function<A, B> change) {

@@ -1,7 +1,29 @@
 package dev.bellows.shuffle.s3;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.manifest.Manifests;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.model.task.WorkerEnvironment;
+import dev.bellows.runtime.task.BatchTask;
+import dev.bellows.runtime.task.TaskHost;
+import dev.bellows.runtime.task.TaskProgress;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Runs real tasks, and counts the HTTP requests that reach the store. */
 class S3RequestCountIT {
@@ -15,7 +37,8 @@ class S3RequestCountIT {
     @TempDir
     Path folder;
 
-    private final Graph graph = Manifests.check("""
+    private final Graph graph =
+            Manifests.check("""
                     apiVersion: bellows.dev/v1alpha1
                     kind: JobGraph
                     metadata: {name: wide}
@@ -24,16 +47,14 @@ class S3RequestCountIT {
                         - {name: a, steps: [{generate: {count: %d, fields: {k: i}}}]}
                         - {name: b, parallelism: %d, steps: [{select: [k]}]}
                       edges: [{from: a, to: b, key: [k]}]
-                    """.formatted(RECORDS, PARTITIONS))
-            .get(0)
-            .checked()
-            .graph();
+                    """.formatted(RECORDS, PARTITIONS)).get(0).checked().graph();
 
     @Test
     void requestsGrowWithProducersTimesConsumersAndNotWithPartitions() throws IOException {
         try (var relay = new Relay(SERVER.port())) {
             for (int task = 0; task < PRODUCERS; task++) {
-                TaskReport report = run(relay, new TaskAssignment(Role.RUN, "a", task, PRODUCERS, 0, 1, List.of(), Map.of()));
+                TaskReport report =
+                        run(relay, new TaskAssignment(Role.RUN, "a", task, PRODUCERS, 0, 1, List.of(), Map.of()));
                 assertThat(report.outputs().get("b").partitionBytes()).hasSize(PARTITIONS);
             }
             assertThat(relay.takeRequests().size()).isEqualTo(1 + 4 * PRODUCERS);
@@ -41,9 +62,13 @@ class S3RequestCountIT {
             for (int consumers : List.of(1, 4)) {
                 long records = 0;
                 for (int task = 0; task < consumers; task++) {
-                    var slice = new InputSlice("a", 1, IndexRange.first(PRODUCERS), IndexRange.share(PARTITIONS, consumers, task), false);
+                    var slice = new InputSlice(
+                            "a", 1, IndexRange.first(PRODUCERS), IndexRange.share(PARTITIONS, consumers, task), false);
                     int epoch = consumers;
-                    records += run(relay, new TaskAssignment(Role.RUN, "b", task, consumers, 0, epoch, List.of(slice), Map.of()))
+                    records += run(
+                                    relay,
+                                    new TaskAssignment(
+                                            Role.RUN, "b", task, consumers, 0, epoch, List.of(slice), Map.of()))
                             .recordsIn();
                 }
                 assertThat(records).isEqualTo(RECORDS);
@@ -60,7 +85,8 @@ class S3RequestCountIT {
                 new ShuffleChoice("s3", Map.of("bucket", SeaweedFs.BUCKET)),
                 Map.of(),
                 WorkerEnvironment.Pod.local(UUID.randomUUID().toString(), null));
-        var host = new TaskHost(folder, folder, 64 << 20, OutputStream.nullOutputStream(), relay.variables(), new TaskProgress());
+        var host = new TaskHost(
+                folder, folder, 64 << 20, OutputStream.nullOutputStream(), relay.variables(), new TaskProgress());
         TaskReport report = BatchTask.run(VertexPlan.of(graph, assignment.vertex()), environment, host);
         assertThat(report.failure()).isNull();
         return report;

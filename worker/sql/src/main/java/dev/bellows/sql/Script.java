@@ -1,0 +1,29 @@
+package dev.bellows.sql;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A step's text, cut before its last statement.
+ *
+ * @param setup the earlier statements, such as macros; may be empty
+ */
+record Script(String setup, String query) {
+    /** A comment; a semicolon; or quoted text or any other character. */
+    private static final Pattern TOKEN = Pattern.compile(
+            "(--[^\\n]*|/\\*.*?\\*/)|(;)|'[^']*'|\"[^\"]*\"|\\$(\\w*)\\$.*?\\$\\3\\$|\\S", Pattern.DOTALL);
+
+    static Script of(String text) {
+        int start = 0;
+        boolean afterSemicolon = false;
+        for (Matcher token = TOKEN.matcher(text); token.find(); ) {
+            if (token.group(2) != null) {
+                afterSemicolon = true;
+            } else if (token.group(1) == null && afterSemicolon) {
+                start = token.start();
+                afterSemicolon = false;
+            }
+        }
+        return new Script(text.substring(0, start), text.substring(start));
+    }
+}
