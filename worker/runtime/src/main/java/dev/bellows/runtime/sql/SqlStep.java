@@ -3,6 +3,7 @@ package dev.bellows.runtime.sql;
 import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.exec.StepFailure;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
@@ -45,6 +46,30 @@ final class SqlStep implements Operator {
 
     @Override
     public void finish(Output out) {
+        out.emitAll(run());
+    }
+
+    /** A query without input is a root. It runs when it is first polled. */
+    Source asSource() {
+        return new Source() {
+            @Override
+            public @Nullable Row poll() {
+                return (result == null ? run() : result).next();
+            }
+
+            @Override
+            public boolean isFinished() {
+                return true;
+            }
+
+            @Override
+            public void close() {
+                SqlStep.this.close();
+            }
+        };
+    }
+
+    private SqlEngine.Result run() {
         SqlEngine engine = ServiceLoader.load(SqlEngine.class, SqlEngine.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> StepFailure.permanent(step.name(), "this worker has no SQL engine"));
@@ -56,7 +81,7 @@ final class SqlStep implements Operator {
         buffers.forEach(RowBuffer::close);
         buffers.clear();
         columns.declareResult(step, result.columns());
-        out.emitAll(result);
+        return result;
     }
 
     private SqlEngine.Table table(int position) {

@@ -10,6 +10,7 @@ import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Outlet;
 import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.files.PartitionPaths;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
@@ -43,6 +44,11 @@ public final class TaskQueries {
 
     public Operator operator(Step step, Operation.Sql sql, Workspace workspace) {
         return new SqlStep(step, sql.query(), columns, parquet, workspace);
+    }
+
+    /** For a query that has no input. */
+    public Source source(Step step, Operation.Sql sql, Workspace workspace) {
+        return new SqlStep(step, sql.query(), columns, parquet, workspace).asSource();
     }
 
     /**

@@ -162,6 +162,11 @@ final class RunRole {
             var generator = new Generator((Operation.Generate) step.operation());
             sources.put(Step.Input.step(step.name()), generator.slice(assignment.index(), assignment.count()));
         }
+        for (Step step : plan.steps()) {
+            if (step.inputs().isEmpty() && step.operation() instanceof Operation.Sql sql) {
+                sources.put(Step.Input.step(step.name()), queries.source(step, sql, steps.share()));
+            }
+        }
         sources.values().forEach(source -> resources.add(source::close));
         return sources;
     }
