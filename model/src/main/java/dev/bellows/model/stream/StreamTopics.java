@@ -17,8 +17,7 @@ public final class StreamTopics {
     /** The largest record, with room for its key and its batch's header. */
     public static final int MESSAGE_BYTES = Limits.RECORD_BYTES + (1 << 20);
 
-    // A record's timestamp is its event time, which may lie anywhere, so the broker must neither judge nor expire by
-    // it.
+    // Nothing expires, since an unread record must wait for as long as it takes. Only whole segments are freed.
     private static final Map<String, String> CONFIGS = Map.of(
             "cleanup.policy",
             "delete",
@@ -29,13 +28,7 @@ public final class StreamTopics {
             "segment.bytes",
             Integer.toString(64 << 20),
             "max.message.bytes",
-            Integer.toString(MESSAGE_BYTES),
-            "message.timestamp.type",
-            "CreateTime",
-            "message.timestamp.before.max.ms",
-            Long.toString(Long.MAX_VALUE),
-            "message.timestamp.after.max.ms",
-            Long.toString(Long.MAX_VALUE));
+            Integer.toString(MESSAGE_BYTES));
 
     private StreamTopics() {}
 

@@ -1,5 +1,6 @@
 package dev.bellows.worker;
 
+import dev.bellows.model.graph.Mode;
 import dev.bellows.model.plan.PlanCodec;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.task.ReportCodec;
@@ -9,6 +10,7 @@ import dev.bellows.model.task.WorkerEnvironment;
 import dev.bellows.runtime.task.BatchTask;
 import dev.bellows.runtime.task.TaskHost;
 import dev.bellows.runtime.task.TaskProgress;
+import dev.bellows.stream.StreamPod;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -49,7 +51,9 @@ public final class Main {
             WorkerEnvironment environment = WorkerEnvironment.fromVariables(variables);
             VertexPlan plan =
                     PlanCodec.decode(Files.readAllBytes(environment.pod().planFile()));
-
+            if (plan.mode() == Mode.STREAM) {
+                StreamPod.run(plan, environment);
+            }
             var host = new TaskHost(
                     baseDirectory,
                     Path.of(System.getProperty("java.io.tmpdir")),
@@ -62,6 +66,9 @@ public final class Main {
             return TaskReport.failed(new Failure(null, String.valueOf(e.getMessage()), true));
         } catch (IOException e) {
             return TaskReport.failed(new Failure(null, "the worker cannot start: " + e, false));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return TaskReport.failed(new Failure(null, "the worker was interrupted", false));
         }
     }
 }

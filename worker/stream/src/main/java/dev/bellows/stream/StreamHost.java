@@ -3,34 +3,143 @@ package dev.bellows.stream;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.stream.StreamSample;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One replica of a stream vertex. Any number may run in one JVM. */
 public final class StreamHost implements AutoCloseable {
-    private final String vertex;
+    static final int ATTEMPTS = 4;
 
-    private StreamHost(String vertex) {
-        this.vertex = vertex;
+    /** An attempt that lasts this long was not ended by the record that ended the one before. */
+    private static final Duration RECOVERED_AFTER = Duration.ofMinutes(1);
+
+    private static final Duration PAUSE = Duration.ofMillis(500);
+    private static final Duration HUNG_AFTER = Duration.ofMinutes(5);
+    private static final Logger LOG = LoggerFactory.getLogger(StreamHost.class);
+
+    private final VertexPlan plan;
+    private final StreamSettings settings;
+    private final String instance = UUID.randomUUID().toString();
+    private final Meters meters = new Meters();
+    private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private volatile @Nullable Attempt attempt;
+    private volatile String waitingFor = "Kafka";
+    private volatile StreamSample.@Nullable Failure failure;
+
+    private StreamHost(VertexPlan plan, StreamSettings settings) {
+        this.plan = plan;
+        this.settings = settings;
     }
 
     /** Returns at once. The host waits for Kafka and for its topics, and says so in its sample. */
     public static StreamHost start(VertexPlan plan, StreamSettings settings) {
-        return new StreamHost(plan.vertex());
+        var host = new StreamHost(plan, settings);
+        new Thread(host::supervise, "stream-" + plan.vertex()).start();
+        return host;
     }
 
-    /** Never blocks, and may be called from any thread. */
+    private void supervise() {
+        try {
+            int strikes = 0;
+            while (!closing.isDone() && failure == null) {
+                long began = System.nanoTime();
+                Optional<Throwable> thrown = runAttempt();
+                if (System.nanoTime() - began > RECOVERED_AFTER.toNanos()) {
+                    strikes = 0;
+                }
+                if (thrown.isPresent() && !closing.isDone()) {
+                    strikes = judge(thrown.get(), strikes);
+                    closing.copy()
+                            .completeOnTimeout(false, PAUSE.toMillis(), TimeUnit.MILLISECONDS)
+                            .join();
+                }
+            }
+        } finally {
+            ended.complete(true);
+        }
+    }
+
+    /** Runs until a fault, which it returns, or until the host closes. */
+    private Optional<Throwable> runAttempt() {
+        Admin admin = null;
+        try {
+            admin = Admin.create(Tuning.admin(settings.kafka().connection().clientSettings()));
+            try (var running = new Attempt(plan, settings, admin, meters)) {
+                CompletableFuture<Throwable> fault = running.start();
+                attempt = running;
+                CompletableFuture.anyOf(fault, closing).join();
+                return Optional.ofNullable(fault.getNow(null));
+            }
+        } catch (Exception | LinkageError | OutOfMemoryError e) {
+            return Optional.of(e);
+        } finally {
+            attempt = null;
+            if (admin != null) {
+                admin.close(Duration.ZERO);
+            }
+        }
+    }
+
+    /** Returns the number of doubtful faults in a row. */
+    private int judge(Throwable thrown, int strikesBefore) {
+        Fault fault = Fault.of(thrown);
+        StreamSample.Failure cause = fault.failure();
+        if (fault.outlook() == Fault.Outlook.OUTSIDE) {
+            if (!waitingFor.equals(cause.describe())) {
+                LOG.warn("Vertex {} is waiting for {}", plan.vertex(), cause.describe());
+            }
+            waitingFor = cause.describe();
+            return strikesBefore;
+        }
+        int strikes = strikesBefore + 1;
+        if (fault.outlook() == Fault.Outlook.PERMANENT) {
+            failure = cause;
+        } else if (strikes == ATTEMPTS) {
+            failure = new StreamSample.Failure(cause.step(), cause.cause() + " (" + ATTEMPTS + " attempts)");
+        } else {
+            waitingFor = "another attempt after " + cause.describe();
+        }
+        LOG.warn("Vertex {} {}: {}", plan.vertex(), failure == null ? "starts again" : "failed", cause.describe());
+        LOG.debug("The fault of vertex {}", plan.vertex(), thrown);
+        return strikes;
+    }
+
+    /** Never waits for Kafka or for a step, and may be called from any thread. */
     public StreamSample sample() {
-        var counts = new StreamSample.Counts(0, 0, Map.of(), Map.of(), 0, 0);
-        return new StreamSample(
-                vertex, StreamSample.State.STARTING, "the stream runtime", 0, Duration.ZERO, 0, 0, counts, null);
+        Attempt running = attempt;
+        if (running != null) {
+            return running.sample(instance);
+        }
+        StreamSample.Failure failed = failure;
+        StreamSample.State state = failed != null
+                ? StreamSample.State.FAILED
+                : ended.isDone() ? StreamSample.State.CLOSED : StreamSample.State.STARTING;
+        String waiting = state == StreamSample.State.STARTING ? waitingFor : null;
+        return new StreamSample(instance, state, waiting, 0, meters.busy.total(), 0, 0, meters.counts(), failed);
     }
 
+    /** Present once the host has stopped for good. */
     public Optional<StreamSample.Failure> failure() {
-        return Optional.ofNullable(sample().failure());
+        return Optional.ofNullable(failure);
+    }
+
+    /** True when only a new process can help: a step does not return, or the host died without a word. */
+    boolean isHung() {
+        return meters.busy.sinceLastWait().compareTo(HUNG_AFTER) > 0
+                || (ended.isDone() && failure == null && !closing.isDone());
     }
 
     /** Commits, leaves the group so that the other replicas take over at once, and waits until that is done. */
     @Override
-    public void close() {}
+    public void close() {
+        closing.complete(true);
+        ended.join();
+    }
 }

@@ -1,0 +1,135 @@
+package dev.bellows.stream;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.kafka.KafkaNames;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.stream.StreamSample;
+import dev.bellows.model.stream.StreamTopics;
+import dev.bellows.stream.state.StateSpace;
+import dev.bellows.stream.time.Clocks;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
+
+/** One life of a host's Kafka Streams application. It ends at its first fault, and the host may start another. */
+final class Attempt implements AutoCloseable {
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
+
+    private final CompletableFuture<Throwable> fault = new CompletableFuture<>();
+    private final Meters meters;
+    private final StateSpace space;
+    private final Replica replica;
+    private final KafkaStreams streams;
+
+    Attempt(VertexPlan plan, StreamSettings settings, Admin admin, Meters meters)
+            throws Preparation.NotYet, InterruptedException, ExecutionException {
+        this.meters = meters;
+        KafkaNames names = settings.kafka().names();
+        Map<String, Object> connection = settings.kafka().connection().clientSettings();
+        Wiring wiring = new Preparation(plan, names, admin).run();
+        Map<String, Pace> paces = new PaceLog(connection, StreamTopics.pace(plan.vertex(), names))
+                .agree(plan, System.currentTimeMillis());
+        var catchUp = new CatchUp(admin, topicsWithWatermarks(plan));
+        var printer = new Printer(settings.standardOutput());
+        space = new StateSpace(settings.scratchDirectory(), settings.memoryBytes());
+        replica = new Replica(
+                plan,
+                settings,
+                new Replica.Surroundings(
+                        wiring, paces, System::currentTimeMillis, catchUp::caughtUpAt, printer, meters));
+        var clients = new DefaultKafkaClientSupplier() {
+            @Override
+            public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+                return new GatedConsumer(config, replica, catchUp, meters.busy);
+            }
+
+            @Override
+            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+                return new FencedProducer(
+                        config, StateSpace.changelog(names.group(plan.vertex())), printer, meters.busy);
+            }
+        };
+        try {
+            streams = new KafkaStreams(
+                    VertexTopology.of(plan, names, wiring, replica, space),
+                    Tuning.streams(connection, plan.vertex(), settings),
+                    clients);
+        } catch (RuntimeException e) {
+            replica.close();
+            throw e;
+        }
+    }
+
+    private static Set<String> topicsWithWatermarks(VertexPlan plan) {
+        if (new Clocks(plan).size() == 0) {
+            return Set.of();
+        }
+        return plan.steps().stream()
+                .flatMap(step ->
+                        step.operation() instanceof Operation.ReadTopic read ? Stream.of(read.topic()) : Stream.empty())
+                .collect(Collectors.toSet());
+    }
+
+    /** The future completes with the fault that ended the attempt. */
+    CompletableFuture<Throwable> start() {
+        streams.setUncaughtExceptionHandler(thrown -> {
+            fault.complete(thrown);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+        streams.setStateListener((now, before) -> {
+            if (now == KafkaStreams.State.ERROR) {
+                fault.complete(new IllegalStateException("Kafka Streams stopped by itself"));
+            }
+        });
+        streams.start();
+        return fault;
+    }
+
+    StreamSample sample(String instance) {
+        Replica.Gauges gauges = replica.gauges();
+        String waitingFor = gauges.loadingTables() ? "a lookup table to be loaded" : null;
+        StreamSample.State state = switch (streams.state()) {
+            case RUNNING -> waitingFor == null ? StreamSample.State.RUNNING : StreamSample.State.STARTING;
+            case REBALANCING -> StreamSample.State.REBALANCING;
+            case CREATED, PENDING_SHUTDOWN, NOT_RUNNING, PENDING_ERROR, ERROR -> StreamSample.State.STARTING;
+        };
+        return new StreamSample(
+                instance,
+                state,
+                waitingFor,
+                gauges.keyGroups(),
+                meters.busy.total(),
+                space.dataBytes(),
+                gauges.pending(),
+                meters.counts(),
+                null);
+    }
+
+    /** By default a closed application keeps its key groups until its session ends. */
+    @Override
+    public void close() {
+        boolean stopped =
+                streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                        .withTimeout(CLOSE_TIMEOUT));
+        meters.busy.stop();
+        try {
+            replica.close();
+        } finally {
+            // A thread that is still running would crash the JVM by reading a closed RocksDB.
+            if (stopped) {
+                space.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.bellows.stream;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** The application's consumer. Kafka Streams has no way to read one topic before another, so that is done here. */
+final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
+    private final Replica replica;
+    private final CatchUp catchUp;
+    private final BusyClock busy;
+    private final Set<TopicPartition> held = new HashSet<>();
+
+    GatedConsumer(Map<String, Object> settings, Replica replica, CatchUp catchUp, BusyClock busy) {
+        super(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        this.replica = replica;
+        this.catchUp = catchUp;
+        this.busy = busy;
+    }
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        if (replica.hasTables()) {
+            holdUntilTablesAreLoaded();
+        }
+        catchUp.update(this, System.currentTimeMillis());
+        return busy.mayWait(() -> super.poll(replica.isBehind() ? Duration.ZERO : timeout));
+    }
+
+    /** Pauses anew each time, because Kafka Streams resumes a task's partitions once it has restored its state. */
+    private void holdUntilTablesAreLoaded() {
+        Set<TopicPartition> assigned = assignment();
+        List<TopicPartition> toHold =
+                assigned.stream().filter(replica::waitsForTable).toList();
+        held.retainAll(assigned);
+        toHold.forEach(held::remove);
+        resume(held);
+        pause(toHold);
+        held.clear();
+        held.addAll(toHold);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.bellows.stream;
+
+import dev.bellows.model.stream.StreamTopics;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.processor.assignment.assignors.StickyTaskAssignor;
+
+/** Kafka's settings. With the defaults a rescale takes minutes, and a backlog on one partition silences the others. */
+final class Tuning {
+    private static final int COMMIT_MILLIS = 200;
+    private static final long LARGEST_CACHE = 16 << 20;
+
+    private Tuning() {}
+
+    static Map<String, Object> admin(Map<String, Object> connection) {
+        var settings = new HashMap<>(connection);
+        settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) Preparation.PATIENCE.toMillis());
+        settings.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) Preparation.PATIENCE.toMillis());
+        return settings;
+    }
+
+    static StreamsConfig streams(Map<String, Object> connection, String vertex, StreamSettings host) {
+        var settings = new HashMap<>(connection);
+        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, host.kafka().names().group(vertex));
+        settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, COMMIT_MILLIS);
+        settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, host.kafka().replicationFactor());
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, host.scratchDirectory().toString());
+        settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, Math.min(LARGEST_CACHE, host.memoryBytes() / 4));
+        settings.put(StreamsConfig.producerPrefix(ProducerConfig.MAX_REQUEST_SIZE_CONFIG), StreamTopics.MESSAGE_BYTES);
+        settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
+        rescaleQuickly(settings);
+        shareFairly(settings);
+        return new StreamsConfig(settings, false) {};
+    }
+
+    private static void rescaleQuickly(Map<String, Object> settings) {
+        // The default assignor warms a new pod up for ten minutes before it gives it work, and then moves more.
+        settings.put(StreamsConfig.TASK_ASSIGNOR_CLASS_CONFIG, StickyTaskAssignor.class.getName());
+        // Only the classic protocol lets a client choose these two. They bound how soon pods notice a change.
+        settings.put(StreamsConfig.GROUP_PROTOCOL_CONFIG, "classic");
+        settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 300);
+        settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), 6_000);
+        // A request for a new partition queues behind the fetch that is waiting.
+        settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 100);
+        // A pod joins a rebalance only when it polls, which is after it has worked through the last poll's records.
+        settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 200);
+    }
+
+    private static void shareFairly(Map<String, Object> settings) {
+        settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+        // A fetch is worked through before the next is sent, and the partitions that it left out go first in the next.
+        settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG), 256 << 10);
+        settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG), 64 << 10);
+    }
+}

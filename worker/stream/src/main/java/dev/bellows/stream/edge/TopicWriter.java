@@ -1,0 +1,54 @@
+package dev.bellows.stream.edge;
+
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.format.RecordFormat;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Field;
+import dev.bellows.runtime.row.JsonValues;
+import dev.bellows.runtime.row.Row;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes records to a user's topic. For one thread. */
+public final class TopicWriter {
+    private final String topic;
+    private final Field[] key;
+    private final RecordFormat format;
+    private final Sender sender;
+
+    public TopicWriter(Operation.WriteTopic write, Sender sender) {
+        this.topic = write.topic();
+        this.key = Field.all(write.key());
+        this.format = new RecordFormat(write.format(), Map.of());
+        this.sender = sender;
+    }
+
+    public void write(Row row) {
+        byte[] value = format.format(row);
+        if (value.length > Limits.RECORD_BYTES) {
+            throw new BadRecordException("the record takes %d bytes, and the limit is %d MiB"
+                    .formatted(value.length, Limits.RECORD_BYTES >> 20));
+        }
+        sender.send(topic, Sender.ANY_PARTITION, keyOf(row), value);
+    }
+
+    /** One field as other programs would write it: a string or bytes as they are, the rest as JSON. Several as an array. */
+    private byte @Nullable [] keyOf(Row row) {
+        if (key.length == 0) {
+            return null;
+        }
+        Object value = key.length == 1
+                ? key[0].of(row)
+                : Arrays.stream(key).map(field -> field.of(row)).toList();
+        if (value == null) {
+            return null;
+        }
+        if (value instanceof byte[] bytes) {
+            return bytes;
+        }
+        return (value instanceof String text ? text : JsonValues.toJson(value)).getBytes(StandardCharsets.UTF_8);
+    }
+}

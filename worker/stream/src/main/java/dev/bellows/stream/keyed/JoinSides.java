@@ -1,0 +1,72 @@
+package dev.bellows.stream.keyed;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.codec.KeyEncoder;
+import dev.bellows.runtime.codec.RowDecoder;
+import dev.bellows.runtime.codec.RowEncoder;
+import dev.bellows.runtime.keyed.HashJoin;
+import dev.bellows.runtime.keyed.RowMerger;
+import dev.bellows.runtime.row.Row;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What both kinds of join do with the keys and records of their two inputs. The left input is number 0. */
+final class JoinSides {
+    static final int LEFT = 0;
+
+    private final String step;
+    private final Operation.Join join;
+    private final List<KeyEncoder> keys;
+    private final RowMerger merger;
+    private final RowEncoder encoder = new RowEncoder();
+    private final List<RowDecoder> decoders = List.of(new RowDecoder(), new RowDecoder());
+    private final long[] kindsChecked = new long[2];
+
+    JoinSides(String step, Operation.Join join) {
+        this.step = step;
+        this.join = join;
+        keys = List.of(new KeyEncoder(join.leftKey()), new KeyEncoder(join.rightKey()));
+        merger = new RowMerger(step, join);
+    }
+
+    /** Null for a key that joins nothing. */
+    byte @Nullable [] keyOf(int input, Row row) {
+        KeyEncoder key = keys.get(input).encode(row);
+        if (key.kindsSeen() != kindsChecked[input]) {
+            kindsChecked[input] = key.kindsSeen();
+            HashJoin.requireJoinable(step, join, kindsChecked[0], kindsChecked[1]);
+        }
+        return key.hasNull() ? null : key.toBytes();
+    }
+
+    /** Whether a record of that input goes on when it has no match. */
+    boolean keepsUnmatched(int input) {
+        return input == LEFT && join.kind() == Operation.Join.Kind.LEFT;
+    }
+
+    /** {@code row} came from {@code input}, and {@code match} from the other one. */
+    Row merge(int input, Row row, Row match) {
+        return input == LEFT ? merger.merge(row, match) : merger.merge(match, row);
+    }
+
+    /** A flag that says whether the record has had a match, then the record. */
+    byte[] pack(Row row, boolean matched) {
+        encoder.reset();
+        encoder.write(row);
+        return ByteBuffer.allocate(1 + encoder.size())
+                .put((byte) (matched ? 1 : 0))
+                .put(encoder.array(), 0, encoder.size())
+                .array();
+    }
+
+    Row unpack(int input, byte[] packed) {
+        return Objects.requireNonNull(
+                decoders.get(input).reset(packed, 1, packed.length - 1).next());
+    }
+
+    static boolean isMatched(byte[] packed) {
+        return packed[0] != 0;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.bellows.stream.keyed;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.codec.RowDecoder;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.stream.state.State;
+import dev.bellows.stream.state.StateKey;
+import java.util.List;
+
+/** An aggregate with no window. It emits the key's totals after every record, so its output is the same at any size. */
+public final class RunningAggregate implements KeyedStep {
+    private final StateKey prefix;
+    private final Totals totals;
+    private final Schema schema;
+    private final RowDecoder decoder = new RowDecoder();
+
+    public RunningAggregate(String step, Operation.Aggregate aggregate) {
+        prefix = StateKey.of(step, StateKey.Section.TOTALS);
+        totals = new Totals(aggregate);
+        schema = totals.outputSchema(List.of());
+    }
+
+    @Override
+    public Operator open(State state) {
+        return (input, row, out) -> {
+            StateKey key = prefix.andRest(totals.keyBytes(row));
+            byte[] stored = state.get(key);
+            Row partial = totals.add(stored == null ? null : decoder.first(stored), row);
+            Row result = totals.result(schema, totals.keyOf(row), partial);
+            state.put(key, totals.encode(partial));
+            out.emit(result);
+        };
+    }
+}

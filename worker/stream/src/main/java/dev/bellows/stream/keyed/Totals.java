@@ -1,0 +1,77 @@
+package dev.bellows.stream.keyed;
+
+import dev.bellows.model.graph.Aggregation;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.codec.KeyEncoder;
+import dev.bellows.runtime.codec.RowEncoder;
+import dev.bellows.runtime.keyed.Aggregates;
+import dev.bellows.runtime.row.Field;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** An aggregate's fields, with the partial results of a group as they are stored. */
+final class Totals {
+    private final List<String> names;
+    private final Aggregates aggregates;
+    private final Schema keySchema;
+    private final Field[] keyFields;
+    private final KeyEncoder keys;
+    private final RowEncoder encoder = new RowEncoder();
+
+    Totals(Operation.Aggregate aggregate) {
+        names = List.copyOf(aggregate.fields().keySet());
+        // A field whose function is edited starts afresh, and does not go on from the other function's state.
+        var stored = new LinkedHashMap<String, Aggregation>();
+        aggregate
+                .fields()
+                .forEach((name, field) ->
+                        stored.put(name + ":" + field.kind().name().toLowerCase(Locale.ROOT), field));
+        aggregates = new Aggregates(stored);
+        keySchema = Schema.of(aggregate.key());
+        keyFields = Field.all(aggregate.key());
+        keys = new KeyEncoder(aggregate.key());
+    }
+
+    /** The key's fields, then those named here, then the aggregate's own. */
+    Schema outputSchema(List<String> between) {
+        return keySchema.with(between).with(names);
+    }
+
+    byte[] keyBytes(Row record) {
+        return keys.encode(record).toBytes();
+    }
+
+    Row keyOf(Row record) {
+        @Nullable Object[] values = new Object[keyFields.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = keyFields[i].of(record);
+        }
+        return new Row(keySchema, values);
+    }
+
+    Row add(@Nullable Row partial, Row record) {
+        return aggregates.add(partial, record);
+    }
+
+    byte[] encode(Row... rows) {
+        encoder.reset();
+        for (Row row : rows) {
+            encoder.write(row);
+        }
+        return encoder.toBytes();
+    }
+
+    Row result(Schema schema, Row key, Row partial, Object... between) {
+        Row results = aggregates.result(partial);
+        @Nullable Object[] values = key.copyValues(schema.size());
+        System.arraycopy(between, 0, values, key.size(), between.length);
+        for (int i = 0; i < results.size(); i++) {
+            values[key.size() + between.length + i] = results.get(i);
+        }
+        return new Row(schema, values);
+    }
+}
