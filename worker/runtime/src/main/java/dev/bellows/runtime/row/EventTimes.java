@@ -37,7 +37,7 @@ public final class EventTimes {
     public static OptionalLong parse(@Nullable Object value) {
         try {
             if (value instanceof Instant instant) {
-                return withinLimit(instant.toEpochMilli());
+                return withinLimit((double) instant.toEpochMilli());
             } else if (value instanceof LocalDate date) {
                 return parse(date.atStartOfDay().toInstant(ZoneOffset.UTC));
             } else if (value instanceof String text) {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IntervalJoin implements KeyedStep {
     private static final int PAGE = 500;
+    private static final int MOST_SNAPSHOTS = 64;
 
     private final String step;
     private final long within;
@@ -64,7 +65,7 @@ public final class IntervalJoin implements KeyedStep {
         private long oldestKept = Watermark.NO_TIME;
 
         private StateKey nextToExpire = expiries;
-        private @Nullable Snapshot waiting;
+        private final ArrayDeque<Snapshot> waiting = new ArrayDeque<>();
         private @Nullable Snapshot cleared;
 
         Open(State state) {
@@ -163,12 +164,12 @@ public final class IntervalJoin implements KeyedStep {
         /** A stored record may yet come out with its old time fields, so their watermarks wait until it has gone. */
         @Override
         public List<Watermark> promise(List<Watermark> in, long now) {
-            if (waiting == null) {
-                waiting = new Snapshot(in, newest);
+            if (!waiting.isEmpty() && (waiting.getLast().newest() == newest || waiting.size() == MOST_SNAPSHOTS)) {
+                waiting.removeLast();
             }
-            if (waiting.newest() < oldestKept) {
-                cleared = waiting;
-                waiting = null;
+            waiting.add(new Snapshot(in, newest));
+            while (!waiting.isEmpty() && waiting.getFirst().newest() < oldestKept) {
+                cleared = waiting.removeFirst();
             }
             boolean left = sides.keepsUnmatched(JoinSides.LEFT);
             var promises = new ArrayList<Watermark>();
