@@ -68,8 +68,7 @@
               <goal>single</goal>
             </goals>
             <configuration>
-              <finalName>bellows</finalName>
-              <includeBaseDirectory>false</includeBaseDirectory>
+              <finalName>unpacked</finalName>
               <formats>
                 <format>dir</format>
               </formats>

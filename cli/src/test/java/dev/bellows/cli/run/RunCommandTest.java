@@ -54,11 +54,10 @@ class RunCommandTest {
 
     @Test
     void aStageWithNoTasksFinishes() throws IOException {
-        cli.write("empty.txt", "");
 
         Cli.Result result = run("""
                 vertices:
-                  - {name: lines, steps: [{read: {path: empty.txt}}]}
+                  - {name: lines, parallelism: 0, steps: [{generate: {count: 0, fields: {k: i}}}]}
                   - {name: count, steps: [{aggregate: {fields: {total: count()}}}, {write: {path: out}}]}
                 edges: [{from: lines, to: count}]
                 """, "-o", "json");

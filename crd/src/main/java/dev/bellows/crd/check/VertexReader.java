@@ -35,6 +35,13 @@ final class VertexReader {
                 : ChainReader.read(spec.steps(), mode, incoming(spec.name()), place.at("steps"));
         Scaling scaling = ScalingReader.merge(graphScaling, spec.scaling(), place.at("scaling"));
         checkSizes(spec, mode, place);
+        if (Objects.equals(spec.parallelism(), 0)) {
+            boolean nothingToDo = mode == Mode.BATCH && steps.stream().noneMatch(VertexReader::bringsRecords);
+            place.at("parallelism")
+                    .refuseIf(
+                            !nothingToDo,
+                            "0 would leave the vertex's records unread; a stream reaches 0 through scaling.min");
+        }
         if (mode == Mode.BATCH) {
             // The graph's `min: 0` is meant for its streams.
             scaling = ScalingReader.within(scaling, Math.max(1, scaling.min()), scaling.max());
@@ -94,6 +101,14 @@ final class VertexReader {
             place.at("parallelism")
                     .refuseIf(spec.parallelism() > spec.maxParallelism(), "cannot exceed maxParallelism");
         }
+    }
+
+    private static boolean bringsRecords(Step step) {
+        if (step.operation() instanceof Operation.Generate generate) {
+            return !Objects.equals(generate.count(), 0L);
+        }
+        return step.inputs().isEmpty()
+                || step.inputs().stream().anyMatch(input -> input.kind() == Step.Input.Kind.VERTEX);
     }
 
     private static boolean aggregatesEverything(Step step) {

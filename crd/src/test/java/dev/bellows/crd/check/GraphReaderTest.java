@@ -152,6 +152,7 @@ class GraphReaderTest {
             BATCH  | key: [k]                   | steps: [{write: {path: out}}, {write: {path: ./out/x}}]       | overlaps
             BATCH  | key: [k]                   | steps: [{write: {path: 'gs://b/x'}}]                          | gs:// is not supported
             BATCH  | key: [k]                   | image: x                                                      | only an Order edge
+            BATCH  | key: [k]                   | parallelism: 0, steps: [{select: [k]}]                        | records unread
             BATCH  | routing: Hash              | steps: [{select: [k]}]                                        | needs a key
             BATCH  | output: Late               | steps: [{select: [k]}]                                        | has late records
             STREAM | key: [k]                   | mode: Batch, steps: [{select: [k]}]                           | could never finish
