@@ -64,5 +64,21 @@ developmentBroker:
     limits: {memory: 1Gi}
   env: []
 
+monitoring:
+  # These two need the Prometheus Operator. Give them the labels that your Prometheus selects by.
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: 30s
+  rules:
+    enabled: false
+    labels: {}
+  # ConfigMaps labelled grafana_dashboard, for Grafana's sidecar.
+  dashboards:
+    enabled: false
+    labels: {}
+    # Empty means the release's.
+    namespace: ""
+
 # How long the deletion of a graph waits for its data to be removed.
 cleanupDeadlineSeconds: 180

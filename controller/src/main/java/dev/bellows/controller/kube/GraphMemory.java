@@ -1,5 +1,6 @@
 package dev.bellows.controller.kube;
 
+import dev.bellows.controller.metrics.GraphMeters;
 import dev.bellows.controller.plan.ObservedPod;
 import dev.bellows.controller.plan.PodId;
 import java.util.HashMap;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What one graph's reconciles keep between them. Losing it costs some work and changes no outcome. */
 final class GraphMemory {
     final String uid;
+    final GraphMeters meters;
     final Map<PodId, Refusal> refusals = new HashMap<>();
 
     /** The generation that {@link #admission} is of. */
@@ -36,7 +38,8 @@ final class GraphMemory {
     /** The last error that was reported as an event, so that retries do not repeat it. */
     String lastError = "";
 
-    GraphMemory(String uid) {
+    GraphMemory(String uid, GraphMeters meters) {
+        this.meters = meters;
         this.uid = uid;
     }
 

@@ -84,6 +84,7 @@ final class GraphPass {
             definitions.store(owner, plan.status());
         }
         write(plan.status());
+        memory.meters.record(plan.graph(), last, plan.status(), now);
 
         if (last.observedGeneration() != plan.status().observedGeneration()) {
             admission.warnings().forEach(doubt -> events.emit(GraphEvent.warning("Doubtful", null, doubt.toString())));

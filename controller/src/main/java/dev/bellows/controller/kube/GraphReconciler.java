@@ -1,5 +1,6 @@
 package dev.bellows.controller.kube;
 
+import dev.bellows.controller.metrics.GraphMeters;
 import dev.bellows.controller.plan.GraphEvent;
 import dev.bellows.controller.plan.Planner;
 import dev.bellows.controller.plan.PlannerSettings;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +47,7 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
 
     private final GraphPass.Services services;
     private final Clock clock;
+    private final MeterRegistry metrics;
     private final Timer reconcileTime;
     private final Map<ResourceID, GraphMemory> memories = new ConcurrentHashMap<>();
 
@@ -55,6 +58,7 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
             MeterRegistry metrics,
             Clock clock) {
         this.clock = clock;
+        this.metrics = metrics;
         services = new GraphPass.Services(
                 installation,
                 ShuffleCatalog.load(plugins),
@@ -62,6 +66,9 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
                 new StreamDriver(client, clock));
         reconcileTime = Timer.builder("bellows.reconcile")
                 .description("Time taken by a reconcile")
+                .serviceLevelObjectives(LongStream.of(5, 25, 100, 250, 1_000, 2_500, 10_000)
+                        .mapToObj(Duration::ofMillis)
+                        .toArray(Duration[]::new))
                 .register(metrics);
     }
 
@@ -138,6 +145,7 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
     private void forget(@Nullable GraphMemory memory) {
         if (memory != null) {
             services.streams().forget(memory.uid);
+            memory.meters.close();
         }
     }
 
@@ -181,7 +189,12 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
                 return memory;
             }
             forget(memory);
-            return new GraphMemory(uid);
+            return new GraphMemory(
+                    uid,
+                    new GraphMeters(
+                            metrics,
+                            graph.getMetadata().getNamespace(),
+                            graph.getMetadata().getName()));
         });
     }
 

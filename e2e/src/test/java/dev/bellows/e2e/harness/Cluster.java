@@ -46,7 +46,8 @@ public final class Cluster {
         return variable("E2E_BARE_IMAGE");
     }
 
-    static JsonNode json(String text) {
+    /** Reads JSON or YAML. */
+    public static JsonNode json(String text) {
         return CLIENT.getKubernetesSerialization().unmarshal(text, JsonNode.class);
     }
 

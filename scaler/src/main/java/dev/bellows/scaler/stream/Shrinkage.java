@@ -15,6 +15,14 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
      */
     private static final double PAUSES_PER_WINDOW_SECOND = 0.5;
 
+    /** A restless load soon undoes a shrink, so the price rises with the load's jitter, between these two factors. */
+    private static final double CALM_PRICE = 0.4;
+
+    private static final double RESTLESS_PRICE = 1.25;
+
+    /** The change from one sample to the next, as a share of the load, that counts as fully restless. */
+    private static final double RESTLESS_JITTER = 0.03;
+
     private static final int SHORTEST_DELAY_WINDOWS = 2;
     private static final int LONGEST_DELAY_WINDOWS = 60;
     private static final int IDLE_WINDOWS = 5;
@@ -103,7 +111,10 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
     private double breakEven(int pods) {
         double window = forecast.settings.window();
         double typicalPods = Math.max(1, Math.min(state.keyGroups(), baseline().typical() / cautiousPodRate()));
-        double price = PAUSES_PER_WINDOW_SECOND * window * forecast.pause * typicalPods;
+        double restless = Math.min(
+                1, baseline().jitter() / Math.max(RESTLESS_JITTER * baseline().typical(), Double.MIN_NORMAL));
+        double factor = CALM_PRICE + restless * (RESTLESS_PRICE - CALM_PRICE);
+        double price = factor * PAUSES_PER_WINDOW_SECOND * window * forecast.pause * typicalPods;
         double delay = price / (state.parallelism() - pods);
         return Math.max(SHORTEST_DELAY_WINDOWS * window, Math.min(LONGEST_DELAY_WINDOWS * window, delay));
     }

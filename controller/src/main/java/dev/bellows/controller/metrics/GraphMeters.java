@@ -1,0 +1,85 @@
+package dev.bellows.controller.metrics;
+
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.graph.Graph;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The meters of one graph. Scrapes may come from any thread; the graph's reconciles come one at a time. */
+public final class GraphMeters implements AutoCloseable {
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final Map<Metric.Series, Gauge> gauges = new HashMap<>();
+    private final Map<Metric.Series, Counter> counters = new HashMap<>();
+
+    /** Replaced as a whole, so that scrapes need no lock. */
+    private volatile Map<Metric.Series, Double> values = Map.of();
+
+    private @Nullable Instant lastRecorded;
+
+    public GraphMeters(MeterRegistry registry, String namespace, String name) {
+        this.registry = registry;
+        tags = Tags.of("namespace", namespace, "graph", name);
+    }
+
+    /**
+     * Takes in one reconcile, once its status is stored.
+     *
+     * @param graph null if the spec has never been valid
+     */
+    public synchronized void record(@Nullable Graph graph, JobGraphStatus before, JobGraphStatus after, Instant now) {
+        Map<Metric.Series, Double> current = Gauges.of(graph, after, values, now);
+        remove(gauges, series -> !current.containsKey(series));
+        values = current;
+        current.keySet().forEach(series -> gauges.computeIfAbsent(series, this::gauge));
+
+        double seconds =
+                lastRecorded == null ? 0 : Duration.between(lastRecorded, now).toMillis() / 1000.0;
+        lastRecorded = now;
+        remove(counters, series -> !series.outlives(after));
+        Increments.between(before, after, seconds)
+                .forEach((series, amount) ->
+                        counters.computeIfAbsent(series, this::counter).increment(amount));
+    }
+
+    /** Removes every series of the graph. */
+    @Override
+    public synchronized void close() {
+        remove(gauges, series -> true);
+        remove(counters, series -> true);
+    }
+
+    private Gauge gauge(Metric.Series series) {
+        return Gauge.builder(series.metric().meterName, () -> values.get(series))
+                .description(series.metric().description)
+                .tags(tagsOf(series))
+                .register(registry);
+    }
+
+    private Counter counter(Metric.Series series) {
+        return Counter.builder(series.metric().meterName)
+                .description(series.metric().description)
+                .tags(tagsOf(series))
+                .register(registry);
+    }
+
+    private Tags tagsOf(Metric.Series series) {
+        return tags.and(series.labels().toArray(String[]::new));
+    }
+
+    private void remove(Map<Metric.Series, ? extends Meter> meters, Predicate<Metric.Series> gone) {
+        for (Metric.Series series : meters.keySet().stream().filter(gone).toList()) {
+            registry.remove(Objects.requireNonNull(meters.remove(series)));
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package dev.bellows.controller.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.bellows.crd.check.GraphReader;
+import dev.bellows.crd.manifest.Manifests;
+import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.graph.Graph;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class GraphMetersTest {
+    private static final Path ROOT = Path.of(System.getProperty("bellows.root"));
+    private static final Instant START = Instant.parse("2025-03-01T12:00:00Z");
+    private static final Graph GRAPH =
+            Objects.requireNonNull(GraphReader.read(Manifests.parse("""
+            apiVersion: bellows.dev/v1alpha1
+            kind: JobGraph
+            metadata: {name: shop}
+            spec:
+              vertices:
+                - {name: split, steps: [{generate: {count: 9, fields: {k: i}}}]}
+                - {name: count, steps: [{aggregate: {fields: {total: count()}}}]}
+                - {name: live, scaling: {max: 50}, steps: [{read: {topic: in, format: Text}}]}
+              edges: [{from: split, to: count, key: [k]}]
+            """).get(0)).graph());
+
+    // The packed partition sizes are 1, 1, 1 and 5.
+    private static final String STATUS = """
+            {"formatVersion": 1, "phase": "Running", "vertices": [
+              {"name": "split", "phase": "Succeeded", "parallelism": 2, "tasks": {"succeeded": 2, "failed": 1},
+               "batch": {"role": "RUN", "outputs": [{"to": "count", "bytes": 8, "partitions": "AQEBBQ=="}]}},
+              {"name": "count", "phase": "Running", "planned": 4, "parallelism": 1, "tasks": {"running": 1},
+               "batch": {"role": "RUN", "expectedBytes": 10},
+               "decisions": [{"time": "2025-03-01T12:00:00Z", "from": 4, "to": 1, "reason": "ShuffleReduced", "message": ""}]},
+              {"name": "live", "phase": "Running", "parallelism": 3,
+               "stream": {"ready": 3, "keyGroups": 12, "losses": {"late": 7},
+                 "sizing": {"time": "2025-03-01T12:00:00Z", "recommended": 6, "reason": "Steady", "message": ""},
+                 "load": {"rate": 90, "demand": 95, "throughput": 80, "capacity": 100, "busy": 0.8, "lag": 450, "lagSeconds": 5}}}]}
+            """;
+
+    private final MeterRegistry registry = new SimpleMeterRegistry();
+    private final GraphMeters meters = new GraphMeters(registry, "team", "shop");
+    private final JobGraphStatus status = parse(STATUS);
+
+    private static JobGraphStatus parse(String json) {
+        try {
+            return JsonMapper.builder().addModule(new JavaTimeModule()).build().readValue(json, JobGraphStatus.class);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private double value(Metric metric, String vertex, String... labels) {
+        return registry.get(metric.meterName)
+                .tags("namespace", "team", "graph", "shop", "vertex", vertex)
+                .tags(labels)
+                .meter()
+                .measure()
+                .iterator()
+                .next()
+                .getValue();
+    }
+
+    @Test
+    void exportsEachDecisionsInputs() {
+        meters.record(GRAPH, JobGraphStatus.INITIAL, status, START);
+
+        assertThat(Stream.of(
+                                Metric.PARALLELISM,
+                                Metric.RECOMMENDED,
+                                Metric.MIN,
+                                Metric.MAX,
+                                Metric.ARRIVAL,
+                                Metric.CAPACITY,
+                                Metric.BUSY,
+                                Metric.LAG,
+                                Metric.TARGET_LAG)
+                        .map(metric -> value(metric, "live")))
+                .containsExactly(3.0, 6.0, 1.0, 12.0, 90.0, 100.0, 0.8, 450.0, 60.0);
+        assertThat(Stream.of(
+                                Metric.PLANNED,
+                                Metric.PARALLELISM,
+                                Metric.EXPECTED_BYTES,
+                                Metric.ACTUAL_BYTES,
+                                Metric.SKEW)
+                        .map(metric -> value(metric, "count")))
+                .containsExactly(4.0, 1.0, 10.0, 8.0, 2.5);
+        assertThat(registry.getMeters().stream()
+                        .flatMap(meter -> meter.getId().getTags().stream())
+                        .map(Tag::getKey))
+                .doesNotContain("pod", "task");
+    }
+
+    @Test
+    void countsEachDecisionOutcomeAndPodSecondOnce() {
+        VertexStatus live = status.vertex("live").orElseThrow();
+        JobGraphStatus grown = status.withVertex(live.withParallelism(6)
+                .withDecision(new Decision(START, 3, 6, "LoadRose", ""))
+                .withDecision(new Decision(START, 6, 6, "CappedByMax", "")));
+        meters.record(GRAPH, JobGraphStatus.INITIAL, status, START);
+        meters.record(GRAPH, status, grown, START.plusSeconds(10));
+        meters.record(GRAPH, grown, grown, START.plusSeconds(20));
+
+        assertThat(value(Metric.DECISIONS, "live", "reason", "LoadRose", "outcome", "applied"))
+                .isEqualTo(1);
+        assertThat(value(Metric.DECISIONS, "live", "reason", "CappedByMax", "outcome", "withheld"))
+                .isEqualTo(1);
+        assertThat(value(Metric.RESCALES, "live", "direction", "up")).isEqualTo(1);
+        assertThat(value(Metric.RESCALES, "live", "direction", "down")).isZero();
+        assertThat(value(Metric.POD_SECONDS, "live")).isEqualTo(90);
+        assertThat(value(Metric.LOST, "live", "cause", "late")).isEqualTo(7);
+        assertThat(value(Metric.TASK_OUTCOMES, "split", "outcome", "failed")).isEqualTo(1);
+    }
+
+    @Test
+    void aNewOperatorDoesNotCountTheOldOnesWorkAgain() {
+        meters.record(GRAPH, status, status, START);
+
+        assertThat(registry.getMeters())
+                .filteredOn(Counter.class::isInstance)
+                .isNotEmpty()
+                .allMatch(meter -> ((Counter) meter).count() == 0);
+    }
+
+    @Test
+    void anUnknownFigureHasNoSeriesButSkewOutlastsItsSource() {
+        meters.record(GRAPH, status, status, START);
+        JobGraphStatus later =
+                parse(STATUS.replace(", \"partitions\": \"AQEBBQ==\"", "").replace("\"capacity\": 100,", ""));
+        meters.record(GRAPH, status, later, START);
+
+        assertThat(registry.find(Metric.CAPACITY.meterName).meters()).isEmpty();
+        assertThat(value(Metric.SKEW, "count")).isEqualTo(2.5);
+    }
+
+    @Test
+    void seriesGoWithTheirVertexAndTheirGraph() {
+        meters.record(GRAPH, JobGraphStatus.INITIAL, status, START);
+        int baseline = registry.getMeters().size();
+        for (int i = 0; i < 100; i++) {
+            try (GraphMeters passing = new GraphMeters(registry, "team", "job-" + i)) {
+                passing.record(GRAPH, JobGraphStatus.INITIAL, status, START);
+            }
+        }
+        assertThat(registry.getMeters()).hasSize(baseline);
+
+        meters.record(null, status, JobGraphStatus.INITIAL, START);
+        assertThat(registry.getMeters())
+                .hasSize(3)
+                .allMatch(meter -> meter.getId().getTag("vertex") == null);
+    }
+
+    @Test
+    void theManualListsEveryMetricAndTheChartUsesNoOther() throws IOException {
+        meters.record(GRAPH, JobGraphStatus.INITIAL, status, START);
+        List<String> exported = registry.getMeters().stream()
+                .map(meter -> meter.getId().getName().replace('.', '_') + (meter instanceof Counter ? "_total" : ""))
+                .distinct()
+                .toList();
+
+        assertThat(exported).hasSameSizeAs(Metric.values());
+        assertThat(namesIn("docs/metrics.md")).hasSameElementsAs(exported);
+        for (String file : List.of("rules.yaml", "dashboards/fleet.json", "dashboards/graph.json")) {
+            assertThat(namesIn("helm/bellows/files/" + file)).isNotEmpty().isSubsetOf(exported);
+        }
+    }
+
+    private static List<String> namesIn(String file) throws IOException {
+        return Pattern.compile("bellows_(graph|vertex)_\\w+")
+                .matcher(Files.readString(ROOT.resolve(file)))
+                .results()
+                .map(match -> match.group())
+                .toList();
+    }
+}

@@ -1,0 +1,86 @@
+# For `promtool test rules`, beside the chart's rules as rules.yaml. Each alert is shown quiet, then firing.
+rule_files: [rules.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: bellows_reconcile_seconds_count, values: "1x10 stale"}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: BellowsOperatorDown}
+      - eval_time: 17m
+        alertname: BellowsOperatorDown
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No Bellows operator answers scrapes. Running pods go on, but nothing is started or resized.
+
+  - interval: 1m
+    input_series:
+      - {series: 'bellows_graph_last_reconcile_timestamp_seconds{namespace="shop",graph="stuck"}', values: "0x20"}
+      - {series: 'bellows_graph_last_reconcile_timestamp_seconds{namespace="shop",graph="fine"}', values: "0+60x20"}
+      - {series: 'bellows_graph_phase{namespace="shop",graph="fine",phase="Running"}', values: "1x20"}
+      - {series: 'bellows_graph_phase{namespace="shop",graph="stuck",phase="Failed"}', values: "_x5 1x15"}
+      - {series: 'bellows_graph_stalled{namespace="shop",graph="fine"}', values: "1x5 0x15"}
+      - {series: 'bellows_graph_stalled{namespace="shop",graph="stuck"}', values: "1x20"}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: BellowsGraphNotReconciled}
+      - eval_time: 11m
+        alertname: BellowsGraphNotReconciled
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: shop, graph: stuck}
+            exp_annotations: {summary: "shop/stuck has not been reconciled for ten minutes. See its events."}
+      - {eval_time: 4m, alertname: BellowsGraphFailed}
+      - eval_time: 6m
+        alertname: BellowsGraphFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, graph: stuck}
+            exp_annotations: {summary: "shop/stuck has failed. Its Failed condition has the cause."}
+      - {eval_time: 9m, alertname: BellowsGraphStalled}
+      - eval_time: 11m
+        alertname: BellowsGraphStalled
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, graph: stuck}
+            exp_annotations: {summary: "shop/stuck is stalled. Its Stalled condition has the cause."}
+
+  # The leader changes after five minutes, which must not restart an alert's clock.
+  - interval: 1m
+    input_series:
+      - {series: 'bellows_vertex_lag_seconds{namespace="shop",graph="g",vertex="slow",pod="a"}', values: "90x5 stale"}
+      - {series: 'bellows_vertex_lag_seconds{namespace="shop",graph="g",vertex="slow",pod="b"}', values: "_x6 90x15"}
+      - {series: 'bellows_vertex_target_lag_seconds{namespace="shop",graph="g",vertex="slow"}', values: "60x20"}
+      - {series: 'bellows_vertex_lag_seconds{namespace="shop",graph="g",vertex="patient"}', values: "90x20"}
+      - {series: 'bellows_vertex_target_lag_seconds{namespace="shop",graph="g",vertex="patient"}', values: "600x20"}
+      - {series: 'bellows_vertex_state{namespace="shop",graph="g",vertex="slow",reason="HotPartition"}', values: "1x20"}
+      - {series: 'bellows_vertex_state{namespace="shop",graph="g",vertex="patient",reason="CatchingUp"}', values: "1x20"}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: BellowsVertexBehind}
+      - eval_time: 11m
+        alertname: BellowsVertexBehind
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, graph: g, vertex: slow}
+            exp_annotations: {summary: "Records wait 1m 30s for slow in shop/g, which is over its targetLag."}
+      - {eval_time: 14m, alertname: BellowsVertexCannotGrow}
+      - eval_time: 16m
+        alertname: BellowsVertexCannotGrow
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, graph: g, vertex: slow, reason: HotPartition}
+            exp_annotations: {summary: "slow in shop/g needs more capacity than it can get: HotPartition."}
+
+  - interval: 4m
+    input_series:
+      - {series: 'bellows_vertex_rescales_total{namespace="shop",graph="g",vertex="v",direction="up"}', values: "0+1x15"}
+      - {series: 'bellows_vertex_rescales_total{namespace="shop",graph="g",vertex="v",direction="down"}', values: "0+1x15"}
+      - {series: 'bellows_vertex_lost_records_total{namespace="shop",graph="g",vertex="v",cause="late"}', values: "3x10 8x5"}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: BellowsVertexFlapping}
+      - eval_time: 60m
+        alertname: BellowsVertexFlapping
+        exp_alerts:
+          - exp_labels: {severity: info, namespace: shop, graph: g, vertex: v}
+            exp_annotations:
+              summary: v in shop/g was rescaled over 20 times in an hour. A longer scaleDownDelay would calm it.
+      - {eval_time: 30m, alertname: BellowsRecordsLost}
+      - eval_time: 48m
+        alertname: BellowsRecordsLost
+        exp_alerts:
+          - exp_labels: {severity: info, namespace: shop, graph: g, vertex: v, cause: late}
+            exp_annotations: {summary: "v in shop/g is getting late records."}

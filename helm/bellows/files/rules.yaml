@@ -1,0 +1,58 @@
+groups:
+  - name: bellows
+    rules:
+      - alert: BellowsOperatorDown
+        expr: absent(bellows_reconcile_seconds_count)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No Bellows operator answers scrapes. Running pods go on, but nothing is started or resized.
+      - alert: BellowsGraphNotReconciled
+        # Every graph is reconciled at least every two minutes.
+        expr: time() - max by (namespace, graph) (bellows_graph_last_reconcile_timestamp_seconds) > 600
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.graph }} has not been reconciled for ten minutes. See its events."
+      - alert: BellowsGraphFailed
+        expr: max by (namespace, graph) (bellows_graph_phase{phase="Failed"}) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.graph }} has failed. Its Failed condition has the cause."
+      - alert: BellowsGraphStalled
+        expr: max by (namespace, graph) (bellows_graph_stalled) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.graph }} is stalled. Its Stalled condition has the cause."
+      - alert: BellowsVertexBehind
+        expr: >-
+          max by (namespace, graph, vertex) (bellows_vertex_lag_seconds)
+          > max by (namespace, graph, vertex) (bellows_vertex_target_lag_seconds)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Records wait {{ $value | humanizeDuration }} for {{ $labels.vertex }} in
+            {{ $labels.namespace }}/{{ $labels.graph }}, which is over its targetLag.
+      - alert: BellowsVertexCannotGrow
+        expr: >-
+          max by (namespace, graph, vertex, reason)
+          (bellows_vertex_state{reason=~"CappedByMax|CappedByQuota|HotPartition|IneffectiveScaling"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.vertex }} in {{ $labels.namespace }}/{{ $labels.graph }} needs more capacity than it can get:
+            {{ $labels.reason }}.
+      - alert: BellowsVertexFlapping
+        expr: sum by (namespace, graph, vertex) (increase(bellows_vertex_rescales_total[1h])) > 20
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            {{ $labels.vertex }} in {{ $labels.namespace }}/{{ $labels.graph }} was rescaled over 20 times in an hour.
+            A longer scaleDownDelay would calm it.
+      - alert: BellowsRecordsLost
+        expr: sum by (namespace, graph, vertex, cause) (increase(bellows_vertex_lost_records_total[15m])) > 0
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.vertex }} in {{ $labels.namespace }}/{{ $labels.graph }} is getting {{ $labels.cause }} records."
