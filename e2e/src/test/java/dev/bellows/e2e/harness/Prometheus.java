@@ -33,7 +33,7 @@ public final class Prometheus implements AutoCloseable {
     private final HttpClient http = HttpClient.newHttpClient();
     private final Instant started = Instant.now();
     private final Path folder = Files.createTempDirectory("prometheus");
-    private final HttpServer relay = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    private final HttpServer relay = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final String address;
     private final Process process;
 
@@ -50,7 +50,7 @@ public final class Prometheus implements AutoCloseable {
                     static_configs: [{targets: ["127.0.0.1:%d"]}]
                 """.formatted(
                         SCRAPE_SECONDS, relay.getAddress().getPort()));
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             address = "127.0.0.1:" + free.getLocalPort();
         }
         process = new ProcessBuilder(

@@ -1,6 +1,10 @@
 package dev.bellows.e2e.harness;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -10,6 +14,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * The graphs that a test leaves are deleted after it.
  */
 public final class SharedInstallation extends Diagnostics implements BeforeAllCallback, AfterEachCallback {
+
+    private static @Nullable Prometheus prometheus;
+
+    /** It has scraped the operator since the installation was made. */
+    public static Prometheus prometheus() {
+        return Objects.requireNonNull(prometheus, "no test has made the shared installation yet");
+    }
 
     public static Release release() {
         return new Release(Workspace.open("system"));
@@ -49,7 +60,13 @@ public final class SharedInstallation extends Diagnostics implements BeforeAllCa
                         "--set",
                         "namespaces={%s,%s}"
                                 .formatted(graphs().namespace(), limited().namespace()));
+        try {
+            prometheus = new Prometheus(release());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         return () -> {
+            prometheus().close();
             if (System.getenv("E2E_KEEP") == null) {
                 Workspace.allOpen().forEach(Workspace::close);
             }

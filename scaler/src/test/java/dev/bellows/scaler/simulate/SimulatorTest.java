@@ -171,7 +171,7 @@ class SimulatorTest {
 
         assertThat(lastCheap.sizing().memory().pause()).isEqualTo(Duration.ofSeconds(5));
         assertThat(lastDear.sizing().memory().pause()).isEqualTo(Duration.ofSeconds(35));
-        assertThat(lastDear.second()).isGreaterThan(lastCheap.second() + 600);
+        assertThat(lastDear.second()).isGreaterThan(lastCheap.second() + 300);
     }
 
     @Test

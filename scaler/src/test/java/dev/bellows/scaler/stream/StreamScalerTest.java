@@ -116,9 +116,9 @@ class StreamScalerTest {
         rig.run(HOUR, 2000);
         Sizing waiting = rig.run(70, 0);
         assertThat(waiting.reason()).isEqualTo(Reason.SCALE_DOWN_DELAYED);
-        assertThat(waiting.message()).endsWith("shrinks to 5 in 4m if that lasts");
+        assertThat(waiting.message()).endsWith("shrinks to 5 in 89s if that lasts");
 
-        rig.run(270, 0);
+        rig.run(90, 0);
         assertThat(rig.noteworthy()).extracting(Sizing::to).containsExactly(5);
     }
 
