@@ -4,6 +4,7 @@ import dev.bellows.runtime.row.Field;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import dev.bellows.runtime.row.SchemaCache;
+import dev.bellows.runtime.row.Values;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -47,7 +48,7 @@ final class CsvWriter implements RecordWriter {
         if (column > 0) {
             line.append(',');
         }
-        String text = RecordFormat.text(value);
+        String text = Values.plainText(value);
         if (needsQuotes(text)) {
             line.append('"').append(text.replace("\"", "\"\"")).append('"');
         } else {

@@ -1,6 +1,7 @@
 package dev.bellows.runtime.format;
 
 import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.files.FileStore;
@@ -70,8 +71,10 @@ public final class FileSource implements Source {
         withFolderFields = folderFields.isEmpty() ? UnaryOperator.identity() : adding(folderFields);
         Set<String> required = new TreeSet<>(read.columns().keySet());
         required.removeAll(folderFields.keySet());
-        reader = TextReader.open(store, split, FileFormats.of(read, path), read, required)
-                .orElse(null);
+        Format format = FileFormats.of(read, path);
+        reader = format == Format.PARQUET
+                ? new ParquetReader(store, split, read.columns(), required)
+                : TextReader.open(store, split, format, read, required).orElse(null);
     }
 
     /** A field that the record has itself is left as it is. */

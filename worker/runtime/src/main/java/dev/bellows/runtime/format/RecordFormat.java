@@ -12,9 +12,7 @@ import dev.bellows.runtime.row.Values;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -84,7 +82,7 @@ public final class RecordFormat {
     }
 
     static byte[] line(Row row) {
-        return text(onlyValue(row, TextParser.SCHEMA.name(0))).getBytes(StandardCharsets.UTF_8);
+        return Values.plainText(onlyValue(row, TextParser.SCHEMA.name(0))).getBytes(StandardCharsets.UTF_8);
     }
 
     static @Nullable Object onlyValue(Row row, String field) {
@@ -97,7 +95,7 @@ public final class RecordFormat {
     }
 
     private static byte[] bytes(@Nullable Object value) {
-        return value instanceof byte[] bytes ? bytes : text(value).getBytes(StandardCharsets.UTF_8);
+        return value instanceof byte[] bytes ? bytes : Values.plainText(value).getBytes(StandardCharsets.UTF_8);
     }
 
     private static byte[] csv(Row row) {
@@ -125,22 +123,5 @@ public final class RecordFormat {
             JsonValues.write(json, row.get(i));
         }
         json.writeEndObject();
-    }
-
-    /** A value in a cell, a line or a folder's name. Null is empty, bytes are base64, and lists and maps are JSON. */
-    public static String text(@Nullable Object value) {
-        if (value == null) {
-            return "";
-        }
-        if (value instanceof BigDecimal number) {
-            return Values.text(number);
-        }
-        if (value instanceof byte[] bytes) {
-            return Base64.getEncoder().encodeToString(bytes);
-        }
-        boolean asJson = value instanceof List
-                || value instanceof Map
-                || (value instanceof Double number && Double.isFinite(number));
-        return asJson ? JsonValues.toJson(value) : value.toString();
     }
 }

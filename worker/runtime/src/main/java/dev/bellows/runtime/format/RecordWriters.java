@@ -2,6 +2,8 @@ package dev.bellows.runtime.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.bellows.model.graph.Format;
+import dev.bellows.runtime.format.parquet.ParquetFile;
+import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.JsonValues;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
@@ -15,26 +17,34 @@ public final class RecordWriters {
 
     private final Format format;
     private final Compression compression;
+    private final Workspace workspace;
+    private final ParquetFile.Columns parquetColumns = new ParquetFile.Columns();
     private Schema columns = Schema.EMPTY;
 
-    public RecordWriters(Format format, Compression compression) {
+    public RecordWriters(Format format, Compression compression, Workspace workspace) {
+        this.workspace = workspace;
         this.format = format;
         this.compression = compression;
     }
 
     public String extension() {
-        return FileFormats.extension(format) + compression.extension();
+        return FileFormats.extension(format) + (format == Format.PARQUET ? "" : compression.extension());
     }
 
-    /** Throws {@link BadRecordException} for a record that no file of this format can hold. */
-    public void check(Row row) {
+    /** Notes a record that will be written, or throws {@link BadRecordException} if the format cannot hold it. */
+    public void admit(Row row) {
         if (format == Format.TEXT) {
             RecordFormat.onlyValue(row, TextParser.SCHEMA.name(0));
+        } else if (format == Format.PARQUET) {
+            parquetColumns.see(row);
         }
     }
 
     /** Starts a file that will take {@code first}, though it does not write it. */
     RecordWriter open(OutputStream file, Row first) throws IOException {
+        if (format == Format.PARQUET) {
+            return new ParquetWriter(new ParquetFile(file, parquetColumns, compression, workspace));
+        }
         var out = new BufferedOutputStream(compression.pack(file), BUFFER_BYTES);
         return switch (format) {
             case TEXT -> new TextWriter(out);
@@ -46,6 +56,24 @@ public final class RecordWriters {
             }
             case PARQUET, BYTES -> throw new IllegalArgumentException(format + " is not a format of text files");
         };
+    }
+
+    private record ParquetWriter(ParquetFile file) implements RecordWriter {
+        @Override
+        public boolean write(Row row) {
+            file.add(row);
+            return true;
+        }
+
+        @Override
+        public void finish() throws IOException {
+            file.finish();
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+        }
     }
 
     private record TextWriter(OutputStream out) implements RecordWriter {

@@ -25,11 +25,19 @@ public final class RollingWriter implements Closeable {
 
     public void write(Row row) throws IOException {
         if (writer == null || !writer.write(row)) {
-            close();
+            finish();
             writer = writers.open(files.create(), row);
             if (!writer.write(row)) {
                 throw new IllegalStateException("a file refused the record that it was opened for");
             }
+        }
+    }
+
+    /** Completes the current file. */
+    public void finish() throws IOException {
+        if (writer != null) {
+            writer.finish();
+            close();
         }
     }
 

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +103,23 @@ public final class Values {
     /** A decimal's digits, with an exponent only where they would be absurdly many. */
     public static String text(BigDecimal number) {
         return Math.abs((long) number.scale()) > LONGEST_PLAIN_SCALE ? number.toString() : number.toPlainString();
+    }
+
+    /** A value in a cell, a line or a folder's name. Null is empty, bytes are base64, and lists and maps are JSON. */
+    public static String plainText(@Nullable Object value) {
+        if (value == null) {
+            return "";
+        }
+        if (value instanceof BigDecimal number) {
+            return text(number);
+        }
+        if (value instanceof byte[] bytes) {
+            return Base64.getEncoder().encodeToString(bytes);
+        }
+        boolean asJson = value instanceof List
+                || value instanceof Map
+                || (value instanceof Double number && Double.isFinite(number));
+        return asJson ? JsonValues.toJson(value) : value.toString();
     }
 
     /** The value's type and the start of its text, for an error message. */

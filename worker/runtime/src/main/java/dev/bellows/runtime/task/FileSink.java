@@ -8,7 +8,6 @@ import dev.bellows.runtime.files.OutputFolder;
 import dev.bellows.runtime.files.OutputFolder.StagedFile;
 import dev.bellows.runtime.files.PartitionPaths;
 import dev.bellows.runtime.format.Compression;
-import dev.bellows.runtime.format.RecordFormat;
 import dev.bellows.runtime.format.RecordWriters;
 import dev.bellows.runtime.format.RollingWriter;
 import dev.bellows.runtime.keyed.ExternalSort;
@@ -18,6 +17,7 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.row.Schema;
 import dev.bellows.runtime.row.SchemaCache;
+import dev.bellows.runtime.row.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -72,7 +72,8 @@ final class FileSink implements Operator {
     FileSink(Attempt task, Step step, long memoryBytes) throws IOException {
         var write = (Operation.WriteFiles) step.operation();
         folder = task.outputOf(step);
-        writers = new RecordWriters(write.format(), Compression.ofPath(write.path()));
+        var half = new Workspace(memoryBytes / 2, task.scratch());
+        writers = new RecordWriters(write.format(), Compression.ofPath(write.path()), half);
         attempt = task.id();
         // Unlike any other run's, so that appending and replacing never meet a name that is taken.
         String token = StoreLayout.digest(task.environment().run() + "/" + attempt + "/" + step.name());
@@ -80,8 +81,8 @@ final class FileSink implements Operator {
         partitionBy = write.partitionBy();
         partitionFields = Field.all(partitionBy);
         stored = new SchemaCache<>(schema -> Projection.without(schema, write.partitionBy()));
-        mostOpenFiles = Math.max(1, memoryBytes / 2 / BYTES_PER_OPEN_FILE);
-        waiting = new ExternalSort(List.of(FOLDER_FIELD), new Workspace(memoryBytes / 2, task.scratch()));
+        mostOpenFiles = Math.max(1, half.memoryBytes() / BYTES_PER_OPEN_FILE);
+        waiting = new ExternalSort(List.of(FOLDER_FIELD), half);
     }
 
     private static String fiveDigits(int index) {
@@ -92,8 +93,8 @@ final class FileSink implements Operator {
     @Override
     public void accept(int input, Row row, Output out) {
         Row content = partitionBy.isEmpty() ? row : stored.get(row.schema()).of(row);
-        writers.check(content);
         String path = folderOf(row);
+        writers.admit(content);
         try {
             RollingWriter writer = open.get(path);
             if (writer == null && open.size() < mostOpenFiles) {
@@ -120,7 +121,7 @@ final class FileSink implements Operator {
         var path = new StringBuilder();
         for (int i = 0; i < partitionFields.length; i++) {
             Object value = partitionFields[i].of(row);
-            path.append(PartitionPaths.folderName(partitionBy.get(i), value == null ? null : RecordFormat.text(value)))
+            path.append(PartitionPaths.folderName(partitionBy.get(i), value == null ? null : Values.plainText(value)))
                     .append('/');
         }
         return path.toString();
@@ -137,7 +138,9 @@ final class FileSink implements Operator {
     @Override
     public void finish(Output out) {
         try {
-            resources.close();
+            for (RollingWriter writer : open.values()) {
+                writer.finish();
+            }
             RowCursor rows = waiting.sorted();
             Row row = rows.next();
             while (row != null) {
@@ -146,6 +149,7 @@ final class FileSink implements Operator {
                     for (; row != null && path.equals(row.get(FOLDER_FIELD)); row = rows.next()) {
                         writer.write(stored.get(row.schema()).of(row));
                     }
+                    writer.finish();
                 }
             }
         } catch (IOException e) {

@@ -9,6 +9,7 @@ import dev.bellows.runtime.files.OutputFolder.StagedFile;
 import dev.bellows.runtime.format.Compression;
 import dev.bellows.runtime.format.RecordWriters;
 import dev.bellows.runtime.format.RollingWriter;
+import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import java.io.FilterOutputStream;
@@ -83,7 +84,10 @@ final class PublishRole {
             return;
         }
         OutputStream out = task.host().standardOutput();
-        var writers = new RecordWriters(((Operation.Print) step.operation()).format(), Compression.NONE);
+        var writers = new RecordWriters(
+                ((Operation.Print) step.operation()).format(),
+                Compression.NONE,
+                new Workspace(task.host().memoryBytes(), task.scratch()));
         synchronized (out) {
             try (StoredRows stored = rowsOf(StoreLayout.outputOf(step));
                     var writer = new RollingWriter(writers, () -> new LeftOpen(out))) {
@@ -91,6 +95,7 @@ final class PublishRole {
                 for (Row row = rows.next(); row != null; row = rows.next()) {
                     writer.write(row);
                 }
+                writer.finish();
             }
         }
         task.store().putIfAbsent(marker, new byte[0]);

@@ -37,7 +37,13 @@ class PublishTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"out, JSON_LINES, .jsonl", "out, CSV, .csv", "out.GZ, CSV, .csv.gz", "out.zst, JSON_LINES, .jsonl.zst"})
+    @CsvSource({
+        "out, JSON_LINES, .jsonl",
+        "out, CSV, .csv",
+        "out.zst, PARQUET, .parquet",
+        "out.GZ, CSV, .csv.gz",
+        "out.zst, JSON_LINES, .jsonl.zst"
+    })
     void readsBackWhatItWrote(String path, Format format, String extension) throws IOException {
         List<String> records = List.of(
                 "{\"a\":\" x;\\\"y\\\",\\n\",\"b\":\"é\"}",

@@ -1,0 +1,93 @@
+package dev.bellows.runtime.format.parquet;
+
+import com.github.luben.zstd.Zstd;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import net.jpountz.lz4.LZ4Factory;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.xerial.snappy.Snappy;
+
+/** Packs and unpacks pages. The library's own factory goes through Hadoop's codecs, which are not here. */
+final class PageCodecs implements CompressionCodecFactory {
+    @Override
+    public BytesInputCompressor getCompressor(CompressionCodecName name) {
+        return new Codec(name);
+    }
+
+    @Override
+    public BytesInputDecompressor getDecompressor(CompressionCodecName name) {
+        return new Codec(name);
+    }
+
+    @Override
+    public void release() {}
+
+    private record Codec(CompressionCodecName name) implements BytesInputCompressor, BytesInputDecompressor {
+        @Override
+        public BytesInput compress(BytesInput page) throws IOException {
+            return switch (name) {
+                case SNAPPY -> BytesInput.from(Snappy.compress(bytesOf(page)));
+                case ZSTD -> BytesInput.from(Zstd.compress(bytesOf(page)));
+                case GZIP -> {
+                    var packed = new ByteArrayOutputStream();
+                    try (OutputStream out = new GZIPOutputStream(packed)) {
+                        page.writeAllTo(out);
+                    }
+                    yield BytesInput.from(packed);
+                }
+                case UNCOMPRESSED, LZ4_RAW, LZ4, LZO, BROTLI -> throw unsupported();
+            };
+        }
+
+        @Override
+        public BytesInput decompress(BytesInput page, int size) throws IOException {
+            return BytesInput.from(unpack(bytesOf(page), size));
+        }
+
+        @Override
+        public void decompress(ByteBuffer page, int packedSize, ByteBuffer target, int size) throws IOException {
+            byte[] packed = new byte[packedSize];
+            page.get(packed);
+            target.put(unpack(packed, size));
+        }
+
+        private byte[] unpack(byte[] packed, int size) throws IOException {
+            return switch (name) {
+                case UNCOMPRESSED -> packed;
+                case SNAPPY -> Snappy.uncompress(packed);
+                case ZSTD -> Zstd.decompress(packed, size);
+                case LZ4_RAW -> LZ4Factory.safeInstance().safeDecompressor().decompress(packed, size);
+                case GZIP -> {
+                    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(packed))) {
+                        yield in.readNBytes(size);
+                    }
+                }
+                case LZ4, LZO, BROTLI -> throw unsupported();
+            };
+        }
+
+        private IllegalArgumentException unsupported() {
+            return new IllegalArgumentException("its pages are packed with " + name + ": use Snappy, gzip or zstd");
+        }
+
+        private static byte[] bytesOf(BytesInput page) throws IOException {
+            return page.toInputStream().readNBytes((int) page.size());
+        }
+
+        @Override
+        public CompressionCodecName getCodecName() {
+            return name;
+        }
+
+        @Override
+        public void release() {}
+    }
+}
