@@ -6,6 +6,10 @@ import java.util.List;
 /** The records of a file that start from byte {@code start} up to, but not including, byte {@code end}. */
 public record Split(StoredFile file, long start, long end) {
 
+    public static Split whole(StoredFile file) {
+        return new Split(file, 0, file.size());
+    }
+
     /** Lays the files end to end and takes one of {@code count} equal shares, so no task needs to know another's. */
     public static List<Split> share(List<StoredFile> files, int index, int count) {
         long total = files.stream().mapToLong(StoredFile::size).sum();
