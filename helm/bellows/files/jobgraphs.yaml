@@ -1201,6 +1201,10 @@ spec:
                         inputBytes:
                           description: "Bytes read from files and edges."
                           type: "integer"
+                        largestInput:
+                          description: "The most bytes that one task read. Far above\
+                            \ the mean, it shows skew."
+                          type: "integer"
                         recordsIn:
                           description: "Records read."
                           type: "integer"

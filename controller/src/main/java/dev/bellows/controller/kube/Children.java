@@ -10,7 +10,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.FieldValidateable;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
-import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
@@ -26,11 +25,11 @@ public final class Children {
             List.of(Pod.class, ConfigMap.class, PersistentVolumeClaim.class, Deployment.class);
 
     private final JobGraph graph;
-    private final Context<JobGraph> context;
+    private final Caches caches;
 
-    Children(JobGraph graph, Context<JobGraph> context) {
+    Children(JobGraph graph, Caches caches) {
         this.graph = graph;
-        this.context = context;
+        this.caches = caches;
     }
 
     /** The label selector keeps everybody else's objects out of the operator's memory. */
@@ -60,20 +59,20 @@ public final class Children {
     }
 
     public KubernetesClient client() {
-        return context.getClient();
+        return caches.client();
     }
 
     /** Leaves out the children of an earlier graph of the same name. The objects are shared: do not change them. */
     public <T extends HasMetadata> List<T> all(Class<T> kind) {
         String uid = graph.getMetadata().getUid();
-        return context.getSecondaryResourcesAsStream(kind)
+        return caches.children(kind)
                 .filter(child -> uid.equals(child.getMetadata().getLabels().get(Labels.UID)))
                 .sorted(Comparator.comparing(child -> child.getMetadata().getName()))
                 .toList();
     }
 
     public <T extends HasMetadata> Optional<T> find(Class<T> kind, String name) {
-        return cache(kind).get(new ResourceID(name, graph.getMetadata().getNamespace()));
+        return caches.find(kind, new ResourceID(name, graph.getMetadata().getNamespace()));
     }
 
     /** Says whether it made the child. The server refuses a field that it does not know, such as a misspelt one. */
@@ -85,7 +84,7 @@ public final class Children {
             T created = client().resource(child)
                     .fieldValidation(FieldValidateable.Validation.STRICT)
                     .create();
-            cache(kind).handleRecentResourceCreate(ResourceID.fromResource(created), created);
+            caches.created(kind, created);
             return true;
         } catch (KubernetesClientException e) {
             if (e.getStatus() != null && "AlreadyExists".equals(e.getStatus().getReason())) {
@@ -97,17 +96,12 @@ public final class Children {
 
     public <T extends HasMetadata> void replace(Class<T> kind, T child) {
         T updated = client().resource(child).update();
-        cache(kind).handleRecentResourceUpdate(ResourceID.fromResource(updated), updated, child);
+        caches.updated(kind, updated, child);
     }
 
     public void delete(HasMetadata child) {
         if (!child.isMarkedForDeletion()) {
             client().resource(child).delete();
         }
-    }
-
-    @SuppressWarnings("unchecked") // informers() registers exactly this class of source for each kind
-    private <T extends HasMetadata> InformerEventSource<T, JobGraph> cache(Class<T> kind) {
-        return (InformerEventSource<T, JobGraph>) context.eventSourceRetriever().getEventSourceFor(kind);
     }
 }

@@ -15,8 +15,6 @@ import dev.bellows.model.plugin.ShuffleCatalog;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.javaoperatorsdk.operator.api.reconciler.Context;
-import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class GraphPass {
     private final Services services;
     private final JobGraph resource;
-    private final Context<JobGraph> context;
+    private final Caches caches;
     private final GraphMemory memory;
     private final Instant now;
     private final Children children;
@@ -47,14 +45,14 @@ final class GraphPass {
      */
     record Outcome(@Nullable Instant wakeAt, boolean settled) {}
 
-    GraphPass(Services services, JobGraph resource, Context<JobGraph> context, GraphMemory memory, Events events) {
+    GraphPass(Services services, JobGraph resource, Caches caches, GraphMemory memory, Events events) {
         this.services = services;
         this.resource = resource;
-        this.context = context;
+        this.caches = caches;
         this.memory = memory;
         this.events = events;
         now = events.now();
-        children = new Children(resource, context);
+        children = new Children(resource, caches);
         definitions = new Definitions(resource, children, memory);
         pods = new BatchPods(children, memory, services.shuffles(), events);
         last = Objects.requireNonNullElse(resource.getStatus(), JobGraphStatus.INITIAL);
@@ -148,9 +146,7 @@ final class GraphPass {
         JobGraph written =
                 children.client().resource(resource).lockResourceVersion().updateStatus();
         // Without this the next pass could start from the status before this one.
-        context.eventSourceRetriever()
-                .getControllerEventSource()
-                .handleRecentResourceUpdate(ResourceID.fromResource(written), written, resource);
+        caches.statusWritten(written, resource);
         resource.getMetadata().setResourceVersion(written.getMetadata().getResourceVersion());
     }
 

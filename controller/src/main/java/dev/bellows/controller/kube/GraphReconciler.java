@@ -101,39 +101,46 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
 
     @Override
     public UpdateControl<JobGraph> reconcile(JobGraph graph, Context<JobGraph> context) {
-        Instant wakeAt = pass(graph, context).wakeAt();
+        return reconcile(graph, new InformerCaches(context));
+    }
+
+    UpdateControl<JobGraph> reconcile(JobGraph graph, Caches caches) {
+        Instant wakeAt = pass(graph, caches).wakeAt();
         return UpdateControl.<JobGraph>noUpdate().rescheduleAfter(delayUntil(wakeAt));
     }
 
-    /** The deadline is looked at first, so that no fault further on can keep a graph from going. */
     @Override
     public DeleteControl cleanup(JobGraph graph, Context<JobGraph> context) {
+        return cleanup(graph, new InformerCaches(context));
+    }
+
+    /** The deadline is looked at first, so that no fault further on can keep a graph from going. */
+    DeleteControl cleanup(JobGraph graph, Caches caches) {
         Duration patience = services.installation().cleanupDeadline();
         Instant deadline =
                 Instant.parse(graph.getMetadata().getDeletionTimestamp()).plus(patience);
         if (!clock.instant().isBefore(deadline)) {
-            return abandon(graph, context, "it did not end within " + patience.toSeconds() + " s");
+            return abandon(graph, caches, "it did not end within " + patience.toSeconds() + " s");
         }
-        GraphPass.Outcome outcome = pass(graph, context);
+        GraphPass.Outcome outcome = pass(graph, caches);
         if (outcome.settled()) {
             return release(graph);
         }
         if (memoryOf(graph).refusals.values().stream()
                 .anyMatch(refusal -> refusal.observed().message().contains("because it is being terminated"))) {
-            return abandon(graph, context, "the namespace is being deleted, and takes no new pod");
+            return abandon(graph, caches, "the namespace is being deleted, and takes no new pod");
         }
         Instant wakeAt = outcome.wakeAt();
         return DeleteControl.noFinalizerRemoval()
                 .rescheduleAfter(delayUntil(wakeAt == null || wakeAt.isAfter(deadline) ? deadline : wakeAt));
     }
 
-    private DeleteControl abandon(JobGraph graph, Context<JobGraph> context, String why) {
+    private DeleteControl abandon(JobGraph graph, Caches caches, String why) {
         String streams = memoryOf(graph).streamRemains;
         String message = "gave up cleaning because " + why + ". Shuffle data and unpublished output with "
                 + graph.getMetadata().getUid() + " in their paths may be left"
                 + (streams == null ? "" : ", and so may " + streams);
-        new Events(context.getClient(), graph, clock.instant())
-                .emit(GraphEvent.warning("CleanupAbandoned", null, message));
+        new Events(caches.client(), graph, clock.instant()).emit(GraphEvent.warning("CleanupAbandoned", null, message));
         return release(graph);
     }
 
@@ -149,12 +156,12 @@ public final class GraphReconciler implements Reconciler<JobGraph>, Cleaner<JobG
         }
     }
 
-    private GraphPass.Outcome pass(JobGraph graph, Context<JobGraph> context) {
+    private GraphPass.Outcome pass(JobGraph graph, Caches caches) {
         GraphMemory memory = memoryOf(graph);
-        var events = new Events(context.getClient(), graph, clock.instant());
+        var events = new Events(caches.client(), graph, clock.instant());
         Timer.Sample timing = Timer.start();
         try {
-            GraphPass.Outcome outcome = new GraphPass(services, graph, context, memory, events).run();
+            GraphPass.Outcome outcome = new GraphPass(services, graph, caches, memory, events).run();
             memory.lastError = "";
             return outcome;
         } catch (RuntimeException e) {

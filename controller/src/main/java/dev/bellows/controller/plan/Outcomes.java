@@ -148,7 +148,8 @@ final class Outcomes {
                 Bytes.add(old.recordsIn(), report.recordsIn()),
                 Bytes.add(old.recordsOut(), report.recordsOut()),
                 Bytes.add(old.dropped(), report.dropped()),
-                Bytes.add(old.taskMillis(), Math.max(0, ranFor.toMillis())));
+                Bytes.add(old.taskMillis(), Math.max(0, ranFor.toMillis())),
+                Math.max(old.largestInput(), report.inputBytes()));
         for (Edge edge : stage.outputs) {
             TaskReport.EdgeOutput output = report.outputs().get(edge.to());
             if (output != null) {

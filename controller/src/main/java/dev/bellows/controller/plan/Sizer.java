@@ -209,7 +209,21 @@ final class Sizer {
                 .mapToLong(generate -> Objects.requireNonNullElse(generate.count(), 0L))
                 .reduce(0, Bytes::add);
         return SourceSizing.of(
-                Objects.requireNonNullElse(stage.listedBytes, 0L), generated, stage.vertex.scaling(), slots);
+                Objects.requireNonNullElse(stage.listedBytes, 0L),
+                generated,
+                stage.vertex.scaling(),
+                bytesPerTask(stage),
+                slots);
+    }
+
+    /** A hot partition is split by producer, so a producer's tasks must be no larger than its fair consumer's. */
+    private long bytesPerTask(Stage source) {
+        return source.outputs.stream()
+                .filter(edge -> edge.routing() == Edge.Routing.HASH && pass.isBatch(edge.to()))
+                .filter(edge ->
+                        Managers.isFair(pass.stage(edge.to()).vertex.scaling()) && Splittability.of(pass.graph, edge))
+                .mapToLong(edge -> pass.stage(edge.to()).vertex.scaling().bytesPerTask())
+                .reduce(source.vertex.scaling().bytesPerTask(), Math::min);
     }
 
     private static boolean hasRoots(Stage stage) {

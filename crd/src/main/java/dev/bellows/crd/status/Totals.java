@@ -19,6 +19,9 @@ public record Totals(
         @JsonPropertyDescription("Bad records that were skipped.")
         long dropped,
 
-        @JsonPropertyDescription("Time that the tasks ran.") long taskMillis) {
-    public static final Totals NONE = new Totals(0, 0, 0, 0, 0);
+        @JsonPropertyDescription("Time that the tasks ran.") long taskMillis,
+
+        @JsonPropertyDescription("The most bytes that one task read. Far above the mean, it shows skew.")
+        long largestInput) {
+    public static final Totals NONE = new Totals(0, 0, 0, 0, 0, 0);
 }

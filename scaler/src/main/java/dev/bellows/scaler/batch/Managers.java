@@ -1,6 +1,7 @@
 package dev.bellows.scaler.batch;
 
 import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Scaling;
 import dev.bellows.scaler.api.VertexManager;
 import dev.bellows.scaler.api.VertexView;
 import java.util.Map;
@@ -32,10 +33,14 @@ public final class Managers {
         if (name == null || name.equals(SHUFFLE.name()) || name.equals(CARTESIAN.name())) {
             return suited;
         }
-        if (name.equals(FAIR.name())) {
+        if (isFair(vertex.scaling())) {
             return suited instanceof ShuffleManager ? FAIR : suited;
         }
         return name.equals(IMMEDIATE.name()) ? IMMEDIATE : loaded.computeIfAbsent(name, plugins);
+    }
+
+    public static boolean isFair(Scaling scaling) {
+        return FAIR.name().equals(scaling.manager());
     }
 
     private static VertexManager suitedTo(VertexView vertex) {

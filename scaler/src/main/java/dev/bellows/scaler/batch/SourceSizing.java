@@ -19,9 +19,9 @@ public final class SourceSizing {
     private SourceSizing() {}
 
     /** Enough tasks to keep each within {@code bytesPerTask}, and to fill the slots if the input is worth it. */
-    public static Sizing of(long fileBytes, long generatedRecords, Scaling scaling, int slots) {
+    public static Sizing of(long fileBytes, long generatedRecords, Scaling scaling, long bytesPerTask, int slots) {
         long bytes = Bytes.add(fileBytes, Math.min(generatedRecords, Long.MAX_VALUE / RECORD_BYTES) * RECORD_BYTES);
-        long bySize = Math.max(1, Math.min(Bytes.ceilDiv(bytes, scaling.bytesPerTask()), Limits.TASKS_PER_VERTEX));
+        long bySize = Math.max(1, Math.min(Bytes.ceilDiv(bytes, bytesPerTask), Limits.TASKS_PER_VERTEX));
         long tasks = Math.max(bySize, Math.min(slots, bytes / SMALLEST_TASK));
         if (tasks > slots && tasks < (long) UNEVEN_ROUNDS * slots) {
             tasks = Bytes.ceilDiv(tasks, slots) * slots;
@@ -30,7 +30,7 @@ public final class SourceSizing {
 
         var message = new StringBuilder(describe(fileBytes, generatedRecords))
                 .append(" at up to ")
-                .append(Bytes.format(scaling.bytesPerTask()))
+                .append(Bytes.format(bytesPerTask))
                 .append(" a task");
         if (limited != tasks) {
             message.append(", held to scaling.").append(limited > tasks ? "min" : "max");

@@ -13,7 +13,7 @@ class SourceSizingTest {
     @ParameterizedTest(name = "{0}Mi in {1} slots is {2} tasks")
     @CsvSource({"0,16,1", "5,16,1", "20,16,2", "90,2,2", "250,2,4", "500,16,16", "10000,16,100", "999999999,16,100000"})
     void smallInputsGetFewTasksAndLargeOnesFillTheSlots(long mebibytes, int slots, int tasks) {
-        assertThat(SourceSizing.of(mebibytes * MI, 0, Scaling.DEFAULT, slots)
+        assertThat(SourceSizing.of(mebibytes * MI, 0, Scaling.DEFAULT, 100 * MI, slots)
                         .layout()
                         .tasks())
                 .isEqualTo(tasks);
@@ -21,9 +21,10 @@ class SourceSizingTest {
 
     @Test
     void saysWhichLimitHeld() {
-        assertThat(SourceSizing.of(0, Long.MAX_VALUE, limits(1, 3), 16).message())
+        assertThat(SourceSizing.of(0, Long.MAX_VALUE, limits(1, 3), 100 * MI, 16)
+                        .message())
                 .endsWith("held to scaling.max");
-        assertThat(SourceSizing.of(1536, 0, limits(4, 9), 16).message())
+        assertThat(SourceSizing.of(1536, 0, limits(4, 9), 100 * MI, 16).message())
                 .isEqualTo("1.5Ki of files at up to 100Mi a task, held to scaling.min");
     }
 }
