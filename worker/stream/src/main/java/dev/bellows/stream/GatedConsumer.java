@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -31,6 +32,12 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
         }
         catchUp.update(this, System.currentTimeMillis());
         return busy.mayWait(() -> super.poll(replica.isBehind() ? Duration.ZERO : timeout));
+    }
+
+    /** After a fault Kafka Streams would stay in the group, and its key groups would stand still until the session ended. */
+    @Override
+    public void close(CloseOptions options) {
+        super.close(options.withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
     }
 
     /** Pauses anew each time, because Kafka Streams resumes a task's partitions once it has restored its state. */

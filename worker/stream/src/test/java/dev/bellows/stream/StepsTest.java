@@ -3,7 +3,6 @@ package dev.bellows.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.bellows.runtime.exec.StepFailure;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -140,27 +139,38 @@ class StepsTest {
     }
 
     @Test
-    void topicsWithDifferentPartitionCountsMayBeMergedButNotAggregatedInPlace() {
+    void topicsWithDifferentPartitionCountsMayBeMerged() {
         String spec = """
                 vertices:
                   - name: both
-                    maxParallelism: 1
                     steps:
                       - {name: a, read: {topic: a, format: Text}}
                       - {name: b, read: {topic: b, format: Text}}
-                      - {inputs: [a, b], %s}
-                      - write: {topic: out, format: Text}
+                      - {inputs: [a, b], write: {topic: out, format: Text}}
                 """;
-        Map<String, Integer> topics = Map.of("a", 1, "b", 3);
-        try (var pipeline = new Pipeline(scratch, topics, spec.formatted("select: [line]"))) {
+        try (var pipeline = new Pipeline(scratch, Map.of("a", 1, "b", 3), spec)) {
             pipeline.write("a", 0, 0, "first");
             pipeline.write("b", 2, 0, "second");
             pipeline.run(1);
+
             assertThat(pipeline.output("out")).containsExactly("first", "second");
         }
+    }
 
-        assertThatThrownBy(() -> new Pipeline(scratch, topics, spec.formatted("aggregate: {fields: {total: count()}}")))
-                .isInstanceOf(StepFailure.class)
-                .hasMessageContainingAll("step aggregate", "equal keys would not meet", "Hash edge");
+    @Test
+    void aTopicWithMorePartitionsThanItsLookupTableReachesIsRefused() {
+        String spec = """
+                vertices:
+                  - {name: table, steps: [read: {path: a.csv}]}
+                  - name: enrich
+                    maxParallelism: 2
+                    steps:
+                      - {name: clicks, read: {topic: in, format: JsonLines}}
+                      - {inputs: [clicks, table], join: {left: clicks}}
+                edges: [{from: table, to: enrich, key: [id], routing: Broadcast}]
+                """;
+
+        assertThatThrownBy(() -> new Pipeline(scratch, Map.of("in", 3), spec))
+                .hasMessageContainingAll("step join", "equal keys would not meet", "Hash edge");
     }
 }
