@@ -65,8 +65,8 @@ class MonitoringIT {
         for (JsonNode dashboard : dashboards()) {
             List<String> queries = new ArrayList<>(dashboard.findValuesAsText("expr"));
             // label_values(SELECTOR, LABEL) is Grafana's, and has data if the selector has series with that label.
-            dashboard
-                    .findValuesAsText("definition")
+            dashboard.path("templating").findValuesAsText("query").stream()
+                    .filter(variable -> variable.startsWith("label_values"))
                     .forEach(variable ->
                             queries.add(variable.replaceAll("label_values\\((.*), (\\w+)\\)", "count by ($2) ($1)")));
             assertThat(queries)

@@ -1,5 +1,6 @@
 package dev.bellows.scaler.stream;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,14 +37,17 @@ record Pace(
         }
         double records = plain ? done : warm.podRecords();
         double perOffset = Math.min(1, records / done);
-        if (perOffset < LEAST_RECORDS_PER_OFFSET) {
-            return new Pace(podRate, sustained, proven, fullBusy, LEAST_RECORDS_PER_OFFSET);
-        }
+
         double share = generates
                 ? 1.0 / last.running
                 : Spread.of(byGroup.length, byGroup).busiestShare(last.running);
         double handled = records * share;
         double busy = Math.max(LEAST_BUSY, warm.busiest());
+        if (perOffset < LEAST_RECORDS_PER_OFFSET) {
+            // Nothing but markers. They stand in for records, so that the vertex is seen to be all but idle.
+            double rate = Math.max(Objects.requireNonNullElse(podRate, 0.0), done * share / busy);
+            return new Pace(rate, rate, proven, fullBusy, LEAST_RECORDS_PER_OFFSET);
+        }
         if (warm.backlogged()) {
             return measured(handled, weight, handled, plain ? 1 : Math.min(1, busy), perOffset);
         }

@@ -25,7 +25,9 @@ final class Rig {
 
     double podRate = POD_RATE;
     double fullBusy = 1;
-    double offsetsPerRecord = 1;
+
+    double markersPerSecond;
+    double idleBusy;
     double firstPodSlowdown = 1;
     int silentPods;
     boolean kafkaDown;
@@ -69,7 +71,7 @@ final class Rig {
         double done = Math.min(lag + rate * PERIOD, capacity(pods) * PERIOD);
         lag += rate * PERIOD - done;
         records += done;
-        busy += done == 0 ? 0 : fullBusy * done / capacity(pods);
+        busy += idleBusy * PERIOD + (done == 0 ? 0 : (fullBusy - idleBusy) * done / capacity(pods));
         Instant now = Instant.ofEpochSecond(second);
         history = kafkaDown ? history.missed(now) : history.with(sample(now), vertex.scaling());
         VertexState state = new VertexState(vertex, keyGroups, pods, quota, memory, history);
@@ -101,8 +103,8 @@ final class Rig {
             partitions.add(new VertexSample.Partition(
                     null,
                     index,
-                    ((long) (end * offsetsPerRecord) + index) / keyGroups,
-                    ((long) ((end - lag) * offsetsPerRecord) + index) / keyGroups));
+                    ((long) (end + markersPerSecond * second) + index) / keyGroups,
+                    ((long) (end - lag + markersPerSecond * second) + index) / keyGroups));
         }
         return new VertexSample(now, counters.size(), counters, partitions);
     }

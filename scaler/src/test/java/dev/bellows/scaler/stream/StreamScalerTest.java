@@ -221,11 +221,22 @@ class StreamScalerTest {
     @Test
     void transactionMarkersAreNotCountedAsRecords() {
         Rig rig = new Rig(4, Scaling.DEFAULT);
-        rig.offsetsPerRecord = 3;
+        rig.markersPerSecond = 700;
         Figures figures = Objects.requireNonNull(rig.run(600, 350).figures());
 
         assertThat(figures.rate()).isCloseTo(350, withinPercentage(1));
         assertThat(figures.capacity()).isCloseTo(400, withinPercentage(1));
+    }
+
+    @Test
+    void aVertexThatSeesOnlyMarkersShrinksToItsMinimumAndGrowsWhenRecordsCome() {
+        Rig rig = new Rig(24, Scaling.DEFAULT);
+        rig.markersPerSecond = 200;
+        rig.idleBusy = 0.1;
+        assertThat(rig.run(600, 0).to()).isEqualTo(1);
+
+        assertThat(rig.run(HOUR, 500).to()).isEqualTo(6);
+        assertThat(rig.lag).isZero();
     }
 
     @Test
