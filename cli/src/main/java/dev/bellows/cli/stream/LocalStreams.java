@@ -51,6 +51,7 @@ public final class LocalStreams implements AutoCloseable {
                 new Watch(
                         graph,
                         environment.names(),
+                        Monitor.period(graph, true),
                         environment.replicationFactor(),
                         kafka.isEmbedded(),
                         environment::connection,

@@ -22,6 +22,7 @@ public final class Monitor implements AutoCloseable {
     static final Duration KAFKA_TIMEOUT = Duration.ofSeconds(15);
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
     private static final Duration LONGEST_PERIOD = Duration.ofSeconds(10);
+    private static final Duration EAGER_PERIOD = Duration.ofSeconds(2);
 
     private final InstantSource clock;
     private final Semaphore edits = new Semaphore(0);
@@ -44,18 +45,20 @@ public final class Monitor implements AutoCloseable {
         return monitor;
     }
 
-    /** How often a graph is sampled. */
-    public static Duration period(Graph graph) {
+    /** How often to sample a graph: as the scaler asks, or sooner when {@code eager}, as while someone waits for news. */
+    public static Duration period(Graph graph, boolean eager) {
         return graph.verticesIn(Mode.STREAM).stream()
                 .map(vertex -> StreamScaler.samplePeriod(vertex.scaling()))
-                .reduce(LONGEST_PERIOD, (first, second) -> first.compareTo(second) < 0 ? first : second);
+                .reduce(
+                        eager ? EAGER_PERIOD : LONGEST_PERIOD,
+                        (first, second) -> first.compareTo(second) < 0 ? first : second);
     }
 
-    /** Follows an edit. A changed graph is sampled at once. */
+    /** Follows an edit. A changed graph, or one with a new period, is sampled at once. */
     public void update(Watch next) {
-        Graph previous = watch.graph();
+        Watch previous = watch;
         watch = next;
-        if (!previous.equals(next.graph())) {
+        if (!previous.graph().equals(next.graph()) || !previous.period().equals(next.period())) {
             edits.release();
         }
     }
@@ -77,7 +80,7 @@ public final class Monitor implements AutoCloseable {
             while (!Thread.currentThread().isInterrupted()) {
                 Watch current = watch;
                 latest = new Pass(current.graph(), sample(sampler, current));
-                if (edits.tryAcquire(period(current.graph()).toMillis(), TimeUnit.MILLISECONDS)) {
+                if (edits.tryAcquire(current.period().toMillis(), TimeUnit.MILLISECONDS)) {
                     edits.drainPermits();
                 }
             }

@@ -3,6 +3,7 @@ package dev.bellows.controller.kafka;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.kafka.KafkaConnection;
 import dev.bellows.model.kafka.KafkaNames;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -16,6 +17,7 @@ import java.util.function.Supplier;
 public record Watch(
         Graph graph,
         KafkaNames names,
+        Duration period,
         int replicationFactor,
         boolean createsSources,
         Supplier<KafkaConnection> connection,

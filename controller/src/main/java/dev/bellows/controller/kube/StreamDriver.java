@@ -69,18 +69,17 @@ final class StreamDriver implements AutoCloseable {
     /** Plans the stream vertices, and has the topics of any graph that uses Kafka prepared. */
     Planned plan(Owner owner, JobGraphStatus last, List<Deployment> deployments, List<Pod> pods, Instant now) {
         Graph graph = owner.graph();
-        var seen = new StreamObservation(Map.of(), Map.of());
-        Instant wakeAt = null;
-        if (TopicLayout.usesKafka(graph) && !last.phase().isFinal()) {
-            seen = sessions.computeIfAbsent(owner.uid(), uid -> new StreamSession(client, scraper, clock))
-                    .observe(owner, byVertex(deployments), pods);
-            if (!graph.verticesIn(Mode.STREAM).isEmpty()) {
-                wakeAt = now.plus(seen.readings().isEmpty() ? SOON : Monitor.period(graph));
-            }
-        } else {
+        if (!TopicLayout.usesKafka(graph) || last.phase().isFinal()) {
             stopWatching(owner.uid());
+            var nothing = new StreamObservation(Map.of(), Map.of());
+            return new Planned(graph, nothing, StreamPlanner.CLUSTER.plan(graph, last, nothing, now), null);
         }
-        return new Planned(graph, seen, StreamPlanner.CLUSTER.plan(graph, last, seen, now), wakeAt);
+        StreamObservation seen = sessions.computeIfAbsent(owner.uid(), uid -> new StreamSession(client, scraper, clock))
+                .observe(owner, byVertex(deployments), pods, Monitor.period(graph, StreamPlanner.awaitsPods(last)));
+        StreamPlan plan = StreamPlanner.CLUSTER.plan(graph, last, seen, now);
+        Duration pause =
+                seen.readings().isEmpty() ? SOON : Monitor.period(graph, StreamPlanner.awaitsPods(plan.status()));
+        return new Planned(graph, seen, plan, graph.verticesIn(Mode.STREAM).isEmpty() ? null : now.plus(pause));
     }
 
     /** Makes the Deployments and targets follow the stored status. The vertices' plan ConfigMaps must exist. */

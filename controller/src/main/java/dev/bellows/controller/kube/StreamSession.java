@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -46,12 +47,14 @@ final class StreamSession implements AutoCloseable {
     }
 
     /** Hands the graph and its pods to the monitor, and returns what is known so far. Never blocks. */
-    synchronized StreamObservation observe(Owner owner, Map<String, Deployment> deployments, List<Pod> currentPods) {
+    synchronized StreamObservation observe(
+            Owner owner, Map<String, Deployment> deployments, List<Pod> currentPods, Duration period) {
         pods = List.copyOf(currentPods);
         var access = new KafkaAccess(owner);
         var watch = new Watch(
                 owner.graph(),
                 access.names(),
+                period,
                 access.replicationFactor(),
                 false,
                 () -> connect(owner, access),

@@ -42,6 +42,13 @@ public record StreamPlanner(Duration refreshPeriod) {
                 .orElse(0);
     }
 
+    /** Whether pods are on their way, with nothing known to hold them up. */
+    public static boolean awaitsPods(JobGraphStatus status) {
+        return status.vertices().stream()
+                .filter(entry -> entry.waiting() == null || !entry.waiting().stalled())
+                .anyMatch(entry -> entry.stream() != null && entry.stream().ready() != replicas(status, entry.name()));
+    }
+
     public StreamPlan plan(Graph graph, JobGraphStatus last, StreamObservation seen, Instant now) {
         JobGraphStatus status = last;
         var events = new ArrayList<GraphEvent>();
@@ -105,9 +112,12 @@ public record StreamPlanner(Duration refreshPeriod) {
         // Only a pod can give a new group its offsets, and without them no backlog would show.
         int size =
                 target != null ? target.replicas() : Math.max(1, StreamScaler.firstSize(vertex, reading.keyGroups()));
-        String message = "%s %d of at most %d pods"
-                .formatted(target != null ? "found with" : "starting with", size, reading.keyGroups());
-        events.add(GraphEvent.normal("Started", vertex.name(), message));
+        String message = "%s; its input has %d partition%s"
+                .formatted(
+                        target != null ? "the size that the workload had" : "the first size",
+                        reading.keyGroups(),
+                        reading.keyGroups() == 1 ? "" : "s");
+        events.add(GraphEvent.normal("Started", vertex.name(), "0 -> %d pods: %s".formatted(size, message)));
         return next.withParallelism(size)
                 .withDecision(new Decision(now.truncatedTo(ChronoUnit.SECONDS), 0, size, "Started", message));
     }

@@ -229,7 +229,7 @@ class SamplerTest {
     }
 
     private Watch watch(Graph graph, KafkaConnection connection) {
-        return new Watch(graph, names, KafkaEnvironment.BROKER_DEFAULT, false, () -> connection, Map::of);
+        return new Watch(graph, names, PATIENCE, KafkaEnvironment.BROKER_DEFAULT, false, () -> connection, Map::of);
     }
 
     private Map<String, Reading> sample(Graph graph) {

@@ -1,0 +1,78 @@
+package dev.bellows.cli.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.bellows.cli.Cli;
+import dev.bellows.cli.Surroundings;
+import dev.bellows.crd.JobGraph;
+import dev.bellows.crd.check.GraphReader;
+import dev.bellows.crd.manifest.Manifests;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.graph.Graph;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** A local run that ends as soon as its output shows what a test waits for, however slow the machine is. */
+final class WatchedRun {
+    private static final Duration PATIENCE = Duration.ofMinutes(8);
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+    private JobGraphStatus status;
+
+    static WatchedRun until(Path manifest, Path scratch, Map<String, String> variables, Predicate<WatchedRun> enough)
+            throws IOException, InterruptedException {
+        var run = new WatchedRun();
+        JobGraph resource = Manifests.parse(Files.readString(manifest)).get(0);
+        Graph graph = GraphReader.read(resource).graph();
+        var surroundings = new Surroundings(Cli.ROOT, utf8(run.out), utf8(run.err), variables);
+        run.status = new LocalRun(graph, resource.getSpec(), LocalSetup.of(graph, surroundings, scratch))
+                .until(elapsed -> enough.test(run) || elapsed.compareTo(PATIENCE) > 0);
+        return run;
+    }
+
+    static WatchedRun ofExample(String name, Path scratch, Predicate<WatchedRun> enough)
+            throws IOException, InterruptedException {
+        return until(Cli.ROOT.resolve("examples/" + name + ".yaml"), scratch, Map.of(), enough);
+    }
+
+    JobGraphStatus status() {
+        return status;
+    }
+
+    String progress() {
+        return err.toString(StandardCharsets.UTF_8);
+    }
+
+    /** Each once, since a transaction that is tried again prints again. */
+    List<JsonNode> results() {
+        String text = out.toString(StandardCharsets.UTF_8);
+        return text.substring(0, text.lastIndexOf('\n') + 1)
+                .lines()
+                .distinct()
+                .map(WatchedRun::parse)
+                .toList();
+    }
+
+    private static JsonNode parse(String line) {
+        try {
+            return JSON.readTree(line);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static PrintStream utf8(ByteArrayOutputStream bytes) {
+        return new PrintStream(bytes, true, StandardCharsets.UTF_8);
+    }
+}
