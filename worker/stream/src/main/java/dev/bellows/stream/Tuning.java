@@ -11,7 +11,8 @@ import org.apache.kafka.streams.processor.assignment.assignors.StickyTaskAssigno
 
 /** Kafka's settings. With the defaults a rescale takes minutes, and a backlog on one partition silences the others. */
 final class Tuning {
-    private static final int COMMIT_MILLIS = 200;
+    static final int COMMIT_MILLIS = 200;
+
     private static final long LARGEST_CACHE = 16 << 20;
 
     private Tuning() {}

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -45,9 +46,10 @@ final class OnKafka implements AutoCloseable {
     final Graph graph;
     final KafkaEnvironment kafka;
     final Admin admin;
+    final Path scratch;
 
     private final String prefix = "t" + Long.toHexString(new Random().nextLong());
-    private final Path scratch;
+
     private final List<AutoCloseable> opened = new ArrayList<>();
 
     OnKafka(Path scratch, String spec) throws Exception {
@@ -94,15 +96,16 @@ final class OnKafka implements AutoCloseable {
     }
 
     void write(String topic, Stream<String> values) {
+        var failures = new AtomicReference<Exception>();
         try (var producer = new KafkaProducer<>(
                 kafka.connection().clientSettings(), new StringSerializer(), new StringSerializer())) {
-            values.map(value -> producer.send(new ProducerRecord<>(topic(topic), value)))
-                    .toList()
-                    .forEach(sent -> {
-                        producer.flush();
-                        assertThat(sent).succeedsWithin(PATIENCE);
-                    });
+            values.forEach(value -> {
+                var unused = producer.send(
+                        new ProducerRecord<>(topic(topic), value),
+                        (sent, failure) -> failures.compareAndSet(null, failure));
+            });
         }
+        assertThat(failures).hasNullValue();
     }
 
     Reader read(String topic) {
@@ -122,14 +125,25 @@ final class OnKafka implements AutoCloseable {
             settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
             settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
             settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
+            settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 50_000);
             consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
             partition = new TopicPartition(topic, 0);
             consumer.assign(List.of(partition));
         }
 
         List<String> atLeast(int count) {
-            await(count + " records in " + partition, () -> poll().size() >= count);
+            long deadline = System.nanoTime() + PATIENCE.toNanos();
+            while (poll().size() < count) {
+                assertThat(deadline - System.nanoTime())
+                        .as("the time left to wait for %d records in %s", count, partition)
+                        .isPositive();
+            }
             return values;
+        }
+
+        void forget() {
+            keys.clear();
+            values.clear();
         }
 
         List<String> toTheEnd() {

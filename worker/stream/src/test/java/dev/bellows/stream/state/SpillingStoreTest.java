@@ -1,0 +1,83 @@
+package dev.bellows.stream.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SpillingStoreTest {
+    @TempDir
+    Path scratch;
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void storesThatShareASmallHeapActAsSortedMaps(long seed) throws IOException {
+        var random = new Random(seed);
+        try (var space = new StateSpace(scratch, 20_000)) {
+            List<KeyValueStore<Bytes, byte[]>> stores = List.of(space.get(), space.get());
+            List<TreeMap<Bytes, Bytes>> models = List.of(new TreeMap<>(), new TreeMap<>());
+            for (int step = 0; step < 3_000; step++) {
+                int which = random.nextInt(2);
+                KeyValueStore<Bytes, byte[]> store = stores.get(which);
+                TreeMap<Bytes, Bytes> model = models.get(which);
+                Bytes key = randomBytes(random);
+                Bytes other = randomBytes(random);
+                if (random.nextInt(4) > 0) {
+                    store.put(key, other.get());
+                    model.put(key, other);
+                } else {
+                    assertThat(Bytes.wrap(store.delete(key))).isEqualTo(model.remove(key));
+                }
+                if (step % 50 == 0 && key.compareTo(other) <= 0) {
+                    var found = new ArrayList<Map.Entry<Bytes, Bytes>>();
+                    try (var range = store.range(key, other)) {
+                        range.forEachRemaining(entry -> found.add(Map.entry(entry.key, Bytes.wrap(entry.value))));
+                    }
+                    assertThat(found)
+                            .isEqualTo(List.copyOf(
+                                    model.subMap(key, true, other, true).entrySet()));
+                }
+                if (step == 2_000) {
+                    store.close();
+                    model.clear();
+                }
+            }
+
+            assertThat(scratch).isNotEmptyDirectory();
+            assertThat(space.isHeapFull()).isFalse();
+            assertThat(space.dataBytes())
+                    .isEqualTo(models.stream()
+                            .flatMap(model -> model.entrySet().stream())
+                            .mapToLong(entry -> entry.getKey().get().length
+                                    + entry.getValue().get().length)
+                            .sum());
+        }
+        assertThat(scratch).isEmptyDirectory();
+    }
+
+    @Test
+    void smallStateNeverTouchesTheDisk() {
+        try (var space = new StateSpace(scratch, 20_000)) {
+            space.get().put(Bytes.wrap(new byte[] {1}), new byte[100]);
+
+            assertThat(scratch).isEmptyDirectory();
+        }
+    }
+
+    private static Bytes randomBytes(Random random) {
+        byte[] bytes = new byte[1 + random.nextInt(2)];
+        random.nextBytes(bytes);
+        return Bytes.wrap(bytes);
+    }
+}
