@@ -14,6 +14,8 @@ final class Forecast {
     /** A backlog is to be cleared within this many times the target lag or the pause, whichever is longer. */
     private static final int CATCH_UP = 5;
 
+    private static final double MOST_EXTRAPOLATION = 1.5;
+
     final Settings settings;
     final Span window;
     final Demand demand;
@@ -79,9 +81,10 @@ final class Forecast {
         return pods > 0 && excess > 0 && demand.rateIn(horizon) + excess / catchUp() > capacity;
     }
 
-    /** The rate that a larger size should allow for. */
+    /** The rate that a larger size should allow for. A steep rise seldom lasts, so it is followed only so far. */
     double coming() {
-        return Math.max(demand.rateIn(settings.lookAhead()), demand.latest());
+        double extrapolated = Math.min(demand.rateIn(settings.lookAhead()), MOST_EXTRAPOLATION * demand.rate());
+        return Math.max(extrapolated, demand.latest());
     }
 
     /** The capacity to grow to: enough for the coming load at the target utilisation, and to clear the backlog. */

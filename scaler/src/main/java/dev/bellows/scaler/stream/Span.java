@@ -49,7 +49,8 @@ record Span(List<Snapshot> snapshots) {
     }
 
     /**
-     * How fast arrivals rise, or 0 unless nearly all intervals agree that they do: a step or a stray sample is not a trend.
+     * How fast arrivals rise, or 0 unless the latest interval and nearly all others agree that they do. A step, a stray
+     * sample or a burst that has peaked is not a trend.
      */
     double rise() {
         double[] rates = arrivals();
@@ -58,9 +59,10 @@ record Span(List<Snapshot> snapshots) {
         }
         double[] steps = new double[rates.length - 1];
         Arrays.setAll(steps, i -> rates[i + 1] - rates[i]);
+        double latest = steps[steps.length - 1];
         Arrays.sort(steps);
         double lowerQuartile = steps[(steps.length - 1) / 4];
-        return Math.max(0, lowerQuartile) * rates.length / seconds();
+        return Math.max(0, Math.min(lowerQuartile, latest)) * rates.length / seconds();
     }
 
     /** The arrival rate at the end of the span. */

@@ -150,6 +150,18 @@ class SimulatorTest {
     }
 
     @Test
+    void aShortSteepBurstIsNotExtrapolatedToTheLargestSize() {
+        Outcome.VertexRun run = alone(
+                Graphs.vertex("work", 2, 120, Scaling.DEFAULT),
+                PAUSE,
+                Duration.ZERO,
+                load(HOUR, second -> 900 + Math.max(0, 18_000 - 300 * Math.abs(second - 1200))));
+
+        assertThat(sizes(run)).allMatch(size -> size <= 60).endsWith(2);
+        assertThat(run.score().latePercent()).isZero();
+    }
+
+    @Test
     void aDailyCycleIsFollowedCheaplyInFewRescales() {
         double[] load = load(48 * HOUR, second -> 6000 - 4500 * Math.cos(2 * Math.PI * second / (24 * HOUR)));
         Outcome.Score score = alone(Graphs.vertex("work", 4, 24, Scaling.DEFAULT), PAUSE, Duration.ZERO, load)
