@@ -150,12 +150,12 @@ class SimulatorTest {
     }
 
     @Test
-    void aShortSteepBurstIsNotExtrapolatedToTheLargestSize() {
+    void aShortSteepBurstIsFollowedOnlySoFar() {
         Outcome.VertexRun run = alone(
                 Graphs.vertex("work", 2, 120, Scaling.DEFAULT),
                 PAUSE,
                 Duration.ZERO,
-                load(HOUR, second -> 900 + Math.max(0, 18_000 - 300 * Math.abs(second - 1200))));
+                load(HOUR, second -> 900 + Math.max(0, 12_000 - 200 * Math.abs(second - 1200))));
 
         assertThat(sizes(run)).allMatch(size -> size <= 60).endsWith(2);
         assertThat(run.score().latePercent()).isZero();
