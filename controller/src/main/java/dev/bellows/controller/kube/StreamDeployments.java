@@ -69,7 +69,7 @@ final class StreamDeployments {
                             .withPort(new IntOrString(StreamSample.PORT))
                             .endHttpGet()
                             .withInitialDelaySeconds(60)
-                            .withTimeoutSeconds(5)
+                            .withTimeoutSeconds(10)
                             .withFailureThreshold(6)
                             .build());
                 })

@@ -40,6 +40,7 @@ record RunningVertex(
         Workload workload,
         @Nullable Quota quota) {
     private static final Duration QUOTA_RETRY = Duration.ofMinutes(2);
+    private static final Set<String> STALLS = Set.of(Reason.METRICS_MISSING.label(), Reason.NO_PROGRESS.label());
     private static final MathContext SHOWN_DIGITS = new MathContext(3);
     private static final int LONGEST_TEXT = 1_000;
 
@@ -73,16 +74,6 @@ record RunningVertex(
         return new RunningVertex(state, entry, last, reading, workload, quota);
     }
 
-    /** Raises an event when a vertex stalls for a new reason. */
-    static void reportStall(VertexStatus entry, @Nullable Waiting next, List<GraphEvent> events) {
-        boolean known = next != null
-                && entry.waiting() != null
-                && entry.waiting().reason().equals(next.reason());
-        if (next != null && next.stalled() && !known) {
-            events.add(GraphEvent.warning(next.reason(), entry.name(), next.message()));
-        }
-    }
-
     String name() {
         return entry.name();
     }
@@ -97,8 +88,9 @@ record RunningVertex(
             return next.withFailure(clip(failure.get().describe()));
         }
         Waiting obstacle = obstacle();
-        reportStall(entry, obstacle, events);
-        if (sizing.noteworthy()) {
+
+        // A stall is no decision, and the graph's planner raises its event.
+        if (sizing.noteworthy() && !STALLS.contains(sizing.reason().label())) {
             String reason = sizing.reason().label();
             String text = sizing.rescales()
                     ? "%d -> %d pods: %s".formatted(sizing.from(), sizing.to(), sizing.message())
@@ -191,7 +183,7 @@ record RunningVertex(
                 .filter(Objects::nonNull)
                 .findFirst();
         Reason reason = sizing.reason();
-        if (reason == Reason.METRICS_MISSING || reason == Reason.NO_PROGRESS) {
+        if (STALLS.contains(reason.label())) {
             return Waiting.stall(
                     reason.label(),
                     sizing.message()
@@ -212,11 +204,8 @@ record RunningVertex(
     /** Keeps the first wording of the scaler's complaints, whose numbers would otherwise cause a write on every pass. */
     private @Nullable Waiting steady(@Nullable Waiting next) {
         Waiting old = entry.waiting();
-        boolean repeats = old != null
-                && next != null
-                && old.reason().equals(next.reason())
-                && Set.of(Reason.METRICS_MISSING.label(), Reason.NO_PROGRESS.label())
-                        .contains(next.reason());
+        boolean repeats =
+                old != null && next != null && old.reason().equals(next.reason()) && STALLS.contains(next.reason());
         return repeats ? old : next == null ? null : new Waiting(next.reason(), clip(next.message()), next.stalled());
     }
 

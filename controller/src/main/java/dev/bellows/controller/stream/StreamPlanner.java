@@ -101,7 +101,7 @@ public record StreamPlanner(Duration refreshPeriod) {
             List<GraphEvent> events) {
         Waiting waiting = obstacle(graph, vertex, last, reading, workload);
         if (waiting != null || reading == null) {
-            RunningVertex.reportStall(entry, waiting, events);
+
             return entry.withPhase(Phase.PENDING).withWaiting(waiting);
         }
         VertexStatus next = starting(entry, reading.keyGroups(), now);

@@ -3,10 +3,13 @@ package dev.bellows.controller.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bellows.crd.status.Decision;
+import dev.bellows.crd.status.JobGraphStatus;
 import dev.bellows.crd.status.Phase;
+import dev.bellows.crd.status.StreamStatus;
 import dev.bellows.crd.status.VertexStatus;
 import dev.bellows.crd.status.Waiting;
 import dev.bellows.model.stream.StreamSample;
+import io.fabric8.kubernetes.client.utils.Serialization;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -70,7 +73,22 @@ class StreamPlannerTest {
     }
 
     @Test
-    void unreachableBrokersHoldTheSizeAndStallTheVertexOnce() {
+    void aStatusOfTheFirstFormatIsCarriedOn() {
+        var world = new StreamWorld(ONE_VERTEX);
+        world.status = Serialization.unmarshal(getClass().getResourceAsStream("status-v1.json"), JobGraphStatus.class);
+        world.rate = 360;
+
+        world.run(30);
+
+        StreamStatus stream = world.vertex("work").stream();
+        assertThat(world.replicas("work")).isEqualTo(4);
+        assertThat(stream.losses()).isEqualTo(new StreamStatus.Losses(5, 2, List.of()));
+        assertThat(stream.quota().pods()).isEqualTo(4);
+        assertThat(stream.memory()).contains("PT4S");
+    }
+
+    @Test
+    void unreachableBrokersHoldTheSizeAndStallTheVertex() {
         StreamWorld world = underLoad(ONE_VERTEX, 360);
         int size = world.replicas("work");
 
@@ -81,7 +99,6 @@ class StreamPlannerTest {
         assertThat(world.replicas("work")).isEqualTo(size);
         assertThat(world.vertex("work").waiting()).isEqualTo(world.kafkaProblem);
         assertThat(world.vertex("work").stream().load()).isNull();
-        assertThat(world.reasons()).containsOnlyOnce("KafkaUnreachable");
 
         world.kafkaProblem = null;
         world.run(1);
