@@ -6,11 +6,14 @@ import static dev.bellows.e2e.Graphs.waiter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bellows.e2e.harness.Await;
+import dev.bellows.e2e.harness.Cluster;
 import dev.bellows.e2e.harness.DataVolume;
 import dev.bellows.e2e.harness.PodHistory;
 import dev.bellows.e2e.harness.SharedInstallation;
 import dev.bellows.e2e.harness.Workspace;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -124,6 +127,18 @@ class LifecycleIT {
 
         assertThat(data.list(".")).doesNotContain(uid);
         assertThat(data.files("cut")).isEmpty();
+    }
+
+    @Test
+    void theQuickStartsOutputStaysInALogUntilTheGraphIsDeleted() throws IOException {
+        graphs.apply(Files.readString(Cluster.ROOT.resolve("examples/cluster/wordcount.yaml")));
+        graphs.awaitComplete("wordcount");
+
+        String log = graphs.kubectl(
+                "logs", "--selector", "bellows.dev/graph=wordcount,bellows.dev/role=publish", "--tail=-1");
+
+        assertThat(log).contains("{\"word\":\"the\",\"total\":4}", "{\"word\":\"fire\",\"total\":2}");
+        graphs.delete("wordcount");
     }
 
     @Test

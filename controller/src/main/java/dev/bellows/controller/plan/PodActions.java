@@ -1,6 +1,8 @@
 package dev.bellows.controller.plan;
 
 import dev.bellows.controller.plan.ObservedPod.Mark;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskAssignment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,7 +44,22 @@ final class PodActions {
             pass.wakeAt(pass.now.plus(UNSEEN_POD_PAUSE));
         }
         keptForLogs(pass).forEach(unwanted::remove);
+        unwanted.removeIf(id -> holdsPrintedOutput(pass, id));
         return unwanted.stream().<Action>map(Action.DeletePod::new).toList();
+    }
+
+    /** On a cluster, what a vertex writes to standard output exists only as the log of the pod that published it. */
+    private static boolean holdsPrintedOutput(Pass pass, PodId id) {
+        return id.role() == Role.PUBLISH
+                && !pass.seen.deleting()
+                && pass.stages.stream()
+                        .anyMatch(stage -> stage.name().equals(id.vertex())
+                                && stage.epoch == id.epoch()
+                                && stage.has(Operation.Print.class))
+                && pass.seen.pods().stream()
+                        .anyMatch(pod -> pod.id().equals(id)
+                                && pod.state() == PodState.SUCCEEDED
+                                && !pod.has(Mark.SIDECAR_RUNNING));
     }
 
     private static List<PodId> keptForLogs(Pass pass) {

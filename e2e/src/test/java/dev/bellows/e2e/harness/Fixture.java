@@ -17,6 +17,7 @@ public final class Fixture {
                 metadata: {name: %1$s, labels: {app: %1$s}}
                 spec:
                   terminationGracePeriodSeconds: 1
+                  enableServiceLinks: false
                   securityContext:
                     {runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
                   volumes: [{name: data, %3$s}]

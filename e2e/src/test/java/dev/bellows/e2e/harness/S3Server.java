@@ -29,17 +29,14 @@ public record S3Server(Workspace workspace) {
                 """.formatted(workspace.namespace()));
         String container = """
                 image: %s, envFrom: [{secretRef: {name: s3}}], \
-                command: [/opt/weed, server, -dir=/data, -ip=127.0.0.1, -ip.bind=0.0.0.0, -master.telemetry=false, \
+                command: [/opt/weed, server, -dir=/data, -ip=127.0.0.1, -s3.ip.bind=0.0.0.0, -master.telemetry=false, \
                 -master.peers=none, -s3, -s3.port.iceberg=0, -master.volumeSizeLimitMB=64, -volume.max=50], \
                 readinessProbe: {tcpSocket: {port: 8333}, periodSeconds: 1}""";
         Fixture.start(workspace, NAME, container.formatted(Cluster.image("fixtures")), "emptyDir: {}");
         var server = new S3Server(workspace);
         Await.until(
                 "the bucket",
-                () -> server.shell("s3.bucket.create -name " + BUCKET + "\ns3.bucket.list")
-                        .output()
-                        .lines()
-                        .anyMatch(line -> line.strip().startsWith(BUCKET)));
+                () -> server.shell("s3.bucket.create -name " + BUCKET).output().contains("created bucket"));
         return server;
     }
 
