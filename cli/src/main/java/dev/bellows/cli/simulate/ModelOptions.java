@@ -68,7 +68,7 @@ final class ModelOptions {
         var podRate = new Setting("--pod-rate", 0.001, 1e10, DEFAULT_POD_RATE).read(podRates, names);
         var ratio = new Setting("--ratio", 0, 1000, 1).read(ratios, names);
         var hot = new Setting("--hot", 0, 1, 0).read(hotShares, names);
-        var limit = new Setting("--limit", 0, 1e10, Double.POSITIVE_INFINITY).read(limits, names);
+        var limit = new Setting("--limit", 0.001, 1e10, Double.POSITIVE_INFINITY).read(limits, names);
         return new Scenario(
                 graph,
                 name -> new Behaviour(

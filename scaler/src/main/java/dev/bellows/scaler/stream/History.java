@@ -14,6 +14,7 @@ public final class History {
     public static final History EMPTY = new History(List.of(), Baseline.startingAt(Instant.MAX), null, Pace.UNKNOWN);
 
     private static final int SUSTAINED_WINDOWS = 5;
+    private static final int MOST_SAMPLES = 120;
 
     private final List<Snapshot> snapshots;
     private final Baseline baseline;
@@ -34,12 +35,12 @@ public final class History {
                 : this;
     }
 
-    /** Adds a sample. One that is no later than the last is ignored. */
+    /** Adds a sample. One that comes too soon after the last is ignored, so that a long window holds no more of them. */
     public History with(VertexSample sample, Scaling scaling) {
         Settings settings = Settings.of(scaling);
         Snapshot next = new Snapshot(sample);
         Snapshot last = latest();
-        if (last != null && !next.at.isAfter(last.at)) {
+        if (last != null && Settings.secondsBetween(last.at, next.at) < settings.window() / MOST_SAMPLES) {
             return this;
         }
         if (last == null

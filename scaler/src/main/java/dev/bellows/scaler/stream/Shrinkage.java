@@ -90,7 +90,8 @@ record Shrinkage(VertexState state, Forecast forecast, Bounds bounds, Memory mem
     private Optional<Option> option(int pods) {
         double capacity = forecast.capacity(pods, cautiousPodRate());
         double limit = capacity * forecast.settings.utilization();
-        if (forecast.demand.rateIn(forecast.settings.lookAhead()) > limit) {
+        // A size that a rising load will outgrow before it has paid for the rescale is not worth taking.
+        if (forecast.demand.rateIn(Math.max(forecast.settings.lookAhead(), breakEven(pods))) > limit) {
             return Optional.empty();
         }
         double delay = delayOr(breakEven(pods));

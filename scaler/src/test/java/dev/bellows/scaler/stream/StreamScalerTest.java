@@ -240,6 +240,14 @@ class StreamScalerTest {
     }
 
     @Test
+    void aLongWindowHoldsABoundedNumberOfSamples() {
+        Rig rig = new Rig(4, Graphs.tuned(60, null, 6 * HOUR, null));
+
+        assertThat(rig.run(7 * HOUR, 350).reason()).isEqualTo(Reason.STEADY);
+        assertThat(Objects.requireNonNull(rig.history.window()).snapshots()).hasSize(121);
+    }
+
+    @Test
     void aGeneratorIsSizedForItsRate() {
         Rig rig =
                 new Rig(Graphs.vertex("source", new Operation.Generate(null, 500.0, Map.of()), 1, 24, Scaling.DEFAULT));
