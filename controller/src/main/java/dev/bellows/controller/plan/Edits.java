@@ -20,9 +20,14 @@ final class Edits {
 
     private Edits() {}
 
-    static Choice choose(Graph spec, @Nullable Graph stored, JobGraphStatus last, boolean newRun) {
-        if (stored == null || newRun || stored.equals(spec)) {
+    static Choice choose(Graph spec, JobGraphStatus last, Observation seen) {
+        Graph stored = seen.stored();
+        if (stored == null || stored.equals(spec) || Lifecycle.startsNewRun(spec, last, seen)) {
             return new Choice(spec, List.of());
+        }
+        if (seen.deleting()) {
+            // What is left to do is to clean up after the graph that ran.
+            return new Choice(stored, List.of());
         }
         List<String> started = last.vertices().stream()
                 .filter(vertex -> vertex.batch() != null && vertex.batch().definition() != null)

@@ -34,7 +34,7 @@ public final class Planner {
         if (last.formatVersion() > JobGraphStatus.FORMAT_VERSION) {
             return leaveAlone(last, seen);
         }
-        Edits.Choice choice = Edits.choose(spec, seen.stored(), last, Lifecycle.startsNewRun(spec, last, seen));
+        Edits.Choice choice = Edits.choose(spec, last, seen);
         Condition valid = choice.heldVertices().isEmpty()
                 ? Condition.of(Condition.VALID, true, "Checked", "the spec has passed every check", now)
                 : Condition.of(

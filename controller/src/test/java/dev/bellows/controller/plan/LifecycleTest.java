@@ -163,7 +163,7 @@ class LifecycleTest {
         var run = failedInCount();
         assertThat(run.cluster.store.isEmpty()).isFalse();
 
-        run.operator.deleting = true;
+        run.operator.delete();
         run.finish();
 
         assertThat(run.cluster.store.isEmpty()).isTrue();
@@ -175,7 +175,7 @@ class LifecycleTest {
         run.cluster.quota = 0;
         Instant deleted = run.cluster.now;
 
-        run.operator.deleting = true;
+        run.operator.delete();
         run.finish();
 
         assertThat(run.cluster.now).isBefore(deleted.plus(Cleanup.DEADLINE).plusSeconds(5));

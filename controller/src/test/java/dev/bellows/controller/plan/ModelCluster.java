@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
@@ -34,7 +35,7 @@ import java.util.stream.IntStream;
  * Pods that behave as workers do, under a quota and on a limited number of nodes. A task blocks until its input is
  * committed, and a pipelined one until its peers run, so a bad schedule hangs here as it would on a cluster.
  */
-final class ModelCluster {
+public final class ModelCluster {
     static final Duration TICK = Duration.ofSeconds(2);
 
     final ModelStore store = new ModelStore();
@@ -55,12 +56,26 @@ final class ModelCluster {
 
     private final Map<PodId, Pod> pods = new LinkedHashMap<>();
     private final Set<PodId> acknowledged = new HashSet<>();
+    private Predicate<PodId> mayStart = pod -> true;
 
-    /** False if the quota refuses the pod. */
-    boolean create(Action.StartPod request, Graph graph) {
-        if (pods.containsKey(request.id())) {
-            return true;
-        }
+    public Instant now() {
+        return now;
+    }
+
+    public void startOnlyIf(Predicate<PodId> condition) {
+        mayStart = condition;
+    }
+
+    public Optional<ObservedPod> find(PodId id) {
+        return Optional.ofNullable(pods.get(id)).map(pod -> pod.seen);
+    }
+
+    public List<PodId> createdPods() {
+        return created.stream().map(Action.StartPod::id).toList();
+    }
+
+    /** Creates a pod that does not exist. False if the quota refuses it. */
+    public boolean create(Action.StartPod request, Graph graph) {
         if (pods().stream().filter(ModelCluster::usesQuota).count() >= quota) {
             return false;
         }
@@ -71,7 +86,21 @@ final class ModelCluster {
         pods.put(request.id(), new Pod(request, graph, ObservedPod.of(request.id(), PodState.UNSCHEDULABLE, now)));
         created.add(request);
         schedule();
+        checkSlots(graph, request.id().vertex());
         return true;
+    }
+
+    private void checkSlots(Graph graph, String vertex) {
+        List<ObservedPod> alive = alive();
+        Integer own = graph.vertex(vertex).slots();
+        check(alive.size() <= graph.run().slots(), () -> "more pods than slots");
+        check(
+                own == null
+                        || alive.stream()
+                                        .filter(pod -> pod.id().vertex().equals(vertex))
+                                        .count()
+                                <= own,
+                () -> "more pods than the slots of " + vertex);
     }
 
     /** Kubernetes stops counting a pod that is stuck on a lost node once its deletion is overdue. */
@@ -80,7 +109,7 @@ final class ModelCluster {
     }
 
     /** As the operator deletes a pod. */
-    void release(PodId id) {
+    public void release(PodId id) {
         Pod pod = pods.get(id);
         if (pod != null && pod.seen.state() == PodState.SUCCEEDED) {
             acknowledged.add(id);
@@ -98,7 +127,7 @@ final class ModelCluster {
         }
     }
 
-    void vanish(PodId id) {
+    public void vanish(PodId id) {
         pods.remove(id);
     }
 
@@ -111,7 +140,7 @@ final class ModelCluster {
     }
 
     /** The pods that use a slot. */
-    List<ObservedPod> alive() {
+    public List<ObservedPod> alive() {
         return pods().stream()
                 .filter(pod -> !pod.state().hasEnded() && pod.state() != PodState.NODE_LOST)
                 .toList();
@@ -127,11 +156,11 @@ final class ModelCluster {
         }
     }
 
-    void tick() {
+    public void tick() {
         now = now.plus(TICK);
         for (Pod pod : List.copyOf(pods.values())) {
             PodState state = pod.seen.state();
-            if (state == PodState.STARTING) {
+            if (state == PodState.STARTING && mayStart.test(pod.seen.id())) {
                 pod.seen = fate.apply(pod.request).orElse(ObservedPod.of(pod.seen.id(), PodState.RUNNING, now));
             } else if (state == PodState.RUNNING) {
                 boolean deleting = pod.seen.has(Mark.DELETING);

@@ -1,7 +1,9 @@
 package dev.bellows.controller.plan;
 
-import static dev.bellows.controller.plan.ModelStore.check;
-
+import dev.bellows.crd.JobGraph;
+import dev.bellows.crd.check.Checked;
+import dev.bellows.crd.check.GraphReader;
+import dev.bellows.crd.spec.JobGraphSpec;
 import dev.bellows.crd.status.JobGraphStatus;
 import dev.bellows.model.graph.Graph;
 import java.time.Instant;
@@ -10,52 +12,73 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives the planner as the reconciler does: observe, plan, store the status, act. It plans only when a pod or the spec
- * has changed or the plan asked for it, so a missing wake-up hangs.
+ * Drives the planner as the reconciler does, without the cost of building and parsing objects: observe, plan, store the
+ * status, act. It plans only when a pod or the spec has changed or the plan asked for it, so a missing wake-up hangs.
  */
-final class ModelOperator {
-    final ModelCluster cluster;
+final class ModelOperator implements SimulatedOperator {
     final List<GraphEvent> events = new ArrayList<>();
     final List<JobGraphStatus> history = new ArrayList<>(List.of(JobGraphStatus.INITIAL));
 
     Graph spec;
-    boolean deleting;
     boolean expired;
     Plan plan;
-    Supplier<Mishap> mishaps = () -> Mishap.NONE;
-    BooleanSupplier cacheLags = () -> false;
-    Bug bug = Bug.NONE;
     PodState refusal = PodState.QUOTA_REFUSED;
 
     private final Planner planner;
+    private final ModelCluster cluster;
+    private final Faults faults;
+    private final Bug bug;
     private final Map<String, Graph> storedGraphs = new HashMap<>();
     private final Map<PodId, ObservedPod> refusals = new LinkedHashMap<>();
     private final Map<PodId, ObservedPod> cache = new LinkedHashMap<>();
+    private boolean deleting;
     private List<Object> lastInputs = List.of();
     private @Nullable Instant wakeAt;
 
-    ModelOperator(Planner planner, Graph spec, ModelCluster cluster) {
+    ModelOperator(Planner planner, ModelCluster cluster, Faults faults, Bug bug) {
         this.planner = planner;
-        this.spec = spec;
         this.cluster = cluster;
+        this.faults = faults;
+        this.bug = bug;
     }
 
-    JobGraphStatus status() {
-        return history.get(history.size() - 1);
+    @Override
+    public void apply(JobGraphSpec edited) {
+        var resource = new JobGraph();
+        resource.getMetadata().setName("test");
+        resource.setSpec(edited);
+        Checked checked = GraphReader.read(resource);
+        spec = Objects.requireNonNull(checked.graph(), checked.problems()::toString);
     }
 
-    boolean isSettled() {
+    @Override
+    public void delete() {
+        deleting = true;
+    }
+
+    @Override
+    public List<JobGraphStatus> history() {
+        return history;
+    }
+
+    @Override
+    public Graph graph() {
+        return plan.graph();
+    }
+
+    @Override
+    public boolean isSettled() {
         return plan != null && plan.settled() && lastInputs.equals(inputs());
     }
 
-    void reconcileIfDue() {
-        if (!cacheLags.getAsBoolean()) {
+    @Override
+    public void reconcileIfDue() {
+        if (!faults.cacheLags().getAsBoolean()) {
             refreshCache();
         }
         boolean timerRang = wakeAt != null && !wakeAt.isAfter(cluster.now) && bug != Bug.FORGETS_THE_TIMER;
@@ -74,9 +97,10 @@ final class ModelOperator {
 
     /** False if it was cut short. */
     private boolean reconcile() {
-        JobGraphStatus last = bug == Bug.TRUSTS_A_STALE_STATUS && cacheLags.getAsBoolean()
-                ? history.get(Math.max(0, history.size() - 2))
-                : status();
+        JobGraphStatus last =
+                bug == Bug.TRUSTS_A_STALE_STATUS && faults.cacheLags().getAsBoolean()
+                        ? history.get(Math.max(0, history.size() - 2))
+                        : status();
         List<ObservedPod> pods = Stream.concat(cache.values().stream(), refusals.values().stream())
                 .toList();
         Graph stored = last.run() == null ? null : storedGraphs.get(last.run().definition());
@@ -87,15 +111,9 @@ final class ModelOperator {
 
     private boolean writeStatus() {
         storedGraphs.putIfAbsent(plan.status().run().definition(), plan.graph());
-        JobGraphStatus last = status();
-        JobGraphStatus next = plan.status();
-        return next.equals(last)
+        return plan.status().equals(status())
                 || write(() -> {
-                    boolean reopened = last.phase().isFinal() && next.phase() != last.phase();
-                    check(
-                            !reopened || next.run().number() > last.run().number(),
-                            () -> "a final phase changed to " + next.phase());
-                    history.add(next);
+                    history.add(plan.status());
                     events.addAll(plan.events());
                 });
     }
@@ -106,20 +124,7 @@ final class ModelOperator {
 
     private void carryOut(Action action) {
         if (action instanceof Action.StartPod start) {
-            int before = cluster.created.size();
-            if (!cluster.create(start, plan.graph())) {
-                refusals.put(
-                        start.id(),
-                        ObservedPod.of(start.id(), refusal, cluster.now).withMessage("exceeded quota: one-pod"));
-                return;
-            }
-            refusals.remove(start.id());
-            if (cluster.created.size() > before) {
-                cache.put(start.id(), ObservedPod.of(start.id(), PodState.STARTING, cluster.now));
-                // The watch reports a new pod, even one that is gone again at once.
-                lastInputs = List.of();
-                checkSlots(start.id().vertex());
-            }
+            start(start);
         } else if (action instanceof Action.DeletePod delete) {
             refusals.remove(delete.id());
             cluster.release(delete.id());
@@ -128,25 +133,27 @@ final class ModelOperator {
         }
     }
 
-    private void checkSlots(String vertex) {
-        List<ObservedPod> alive = cluster.alive();
-        Integer own = plan.graph().vertex(vertex).slots();
-        check(alive.size() <= plan.graph().run().slots(), () -> "more pods than slots: " + alive);
-        check(
-                own == null
-                        || alive.stream()
-                                        .filter(pod -> pod.id().vertex().equals(vertex))
-                                        .count()
-                                <= own,
-                () -> "more pods than the slots of " + vertex + ": " + alive);
+    private void start(Action.StartPod start) {
+        PodId id = start.id();
+        refusals.remove(id);
+        if (cluster.find(id).isPresent()) {
+            return;
+        }
+        if (cluster.create(start, plan.graph())) {
+            cache.put(id, ObservedPod.of(id, PodState.STARTING, cluster.now));
+            // The watch reports a new pod, even one that is gone again at once.
+            lastInputs = List.of();
+        } else {
+            refusals.put(id, ObservedPod.of(id, refusal, cluster.now).withMessage("exceeded quota: one-pod"));
+        }
     }
 
     private boolean write(Runnable write) {
-        Mishap mishap = mishaps.get();
-        if (mishap != Mishap.CONFLICT && mishap != Mishap.CRASH_BEFORE) {
+        Mishap mishap = faults.mishaps().get();
+        if (mishap.takesEffect()) {
             write.run();
         }
-        if (mishap == Mishap.CRASH_BEFORE || mishap == Mishap.CRASH_AFTER) {
+        if (mishap.crashes()) {
             refusals.clear();
             refreshCache();
         }
@@ -156,15 +163,6 @@ final class ModelOperator {
     private void refreshCache() {
         cache.clear();
         cluster.pods().forEach(pod -> cache.put(pod.id(), pod));
-    }
-
-    /** What can happen to one write to the API server. */
-    enum Mishap {
-        NONE,
-        CONFLICT,
-        SUCCEEDS_UNSEEN,
-        CRASH_BEFORE,
-        CRASH_AFTER
     }
 
     /** Faults that the simulation must be able to find. */

@@ -1,136 +1,120 @@
 package dev.bellows.controller.plan;
 
-import dev.bellows.model.graph.Edge;
-import dev.bellows.model.graph.Edge.Routing;
-import dev.bellows.model.graph.Format;
-import dev.bellows.model.graph.Graph;
-import dev.bellows.model.graph.InputConstraint;
-import dev.bellows.model.graph.Mode;
-import dev.bellows.model.graph.OnError;
-import dev.bellows.model.graph.Operation;
-import dev.bellows.model.graph.RunPolicy;
-import dev.bellows.model.graph.Scaling;
-import dev.bellows.model.graph.Step;
-import dev.bellows.model.graph.Vertex;
-import java.time.Duration;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 
-/** Small batch graphs with every kind of edge, constraint, manager and limit. */
+/** The specs of small batch graphs, with every kind of edge, constraint, manager and limit. */
 final class RandomGraphs {
     private final Random random;
-    private final List<Vertex> vertices = new ArrayList<>();
-    private final List<Edge> edges = new ArrayList<>();
+    private final ObjectNode spec = JsonNodeFactory.instance.objectNode();
+    private final ArrayNode edges = spec.putArray("edges");
+    private final List<ObjectNode> vertices = new ArrayList<>();
 
     private RandomGraphs(Random random) {
         this.random = random;
     }
 
-    static Graph next(Random random) {
+    static ObjectNode next(Random random) {
         var builder = new RandomGraphs(random);
-        int size = 1 + random.nextInt(6);
-        for (int index = 0; index < size; index++) {
-            builder.addVertex("v" + index);
-        }
-        var run = new RunPolicy(1 + random.nextInt(10), random.nextInt(4), false, null, null, "", null);
-        return new Graph("random", builder.vertices, builder.edges, run, null, null);
+        IntStream.range(0, 1 + random.nextInt(6)).forEach(index -> builder.addVertex("v" + index));
+        builder.spec.putArray("vertices").addAll(builder.vertices);
+        return builder.spec.put("slots", 1 + random.nextInt(10)).put("retries", random.nextInt(4));
     }
 
     private void addVertex(String name) {
-        List<Vertex> earlier = new ArrayList<>(vertices);
+        List<ObjectNode> earlier = new ArrayList<>(vertices);
         Collections.shuffle(earlier, random);
-        List<Vertex> producers = earlier.stream()
-                .filter(vertex -> !vertex.isPlainContainer())
+        List<String> producers = earlier.stream()
+                .filter(vertex -> vertex.has("steps"))
                 .limit(pick(0, 1, 1, 2, 2, 3))
+                .map(RandomGraphs::nameOf)
                 .toList();
-        boolean plain = producers.isEmpty() && random.nextInt(4) == 0;
         boolean join = producers.size() == 2 && random.nextBoolean();
-        List<Routing> routings = join
+        List<String> routings = join
                 ? pick(
-                        List.of(Routing.HASH, Routing.HASH),
-                        List.of(Routing.CARTESIAN, Routing.CARTESIAN),
-                        List.of(Routing.FORWARD, Routing.BROADCAST),
-                        List.of(Routing.REBALANCE, Routing.BROADCAST))
+                        List.of("Hash", "Hash"),
+                        List.of("Cartesian", "Cartesian"),
+                        List.of("Forward", "Broadcast"),
+                        List.of("Hash", "Broadcast"))
                 : producers.stream()
-                        .map(unused ->
-                                pick(Routing.HASH, Routing.HASH, Routing.REBALANCE, Routing.FORWARD, Routing.BROADCAST))
+                        .map(unused -> pick("Hash", "Hash", "Rebalance", "Forward", "Broadcast"))
                         .toList();
         for (int position = 0; position < producers.size(); position++) {
-            Edge.Exchange exchange = random.nextInt(4) == 0 ? Edge.Exchange.PIPELINED : Edge.Exchange.BLOCKING;
-            addEdge(producers.get(position), name, routings.get(position), exchange);
+            addEdge(producers.get(position), name, routings.get(position), join);
         }
         earlier.stream()
-                .filter(vertex -> !producers.contains(vertex) && random.nextInt(6) == 0)
-                .forEach(vertex -> addEdge(vertex, name, Routing.ORDER, Edge.Exchange.BLOCKING));
+                .map(RandomGraphs::nameOf)
+                .filter(other -> !producers.contains(other) && random.nextInt(6) == 0)
+                .forEach(other ->
+                        edges.addObject().put("from", other).put("to", name).put("routing", "Order"));
 
-        boolean partitioned = routings.contains(Routing.HASH) || routings.contains(Routing.REBALANCE);
-        Integer parallelism = partitioned || random.nextBoolean() ? Integer.valueOf(1 + random.nextInt(5)) : null;
-        if (producers.isEmpty() && random.nextInt(10) == 0) {
-            parallelism = 0;
+        ObjectNode vertex = spec.objectNode().put("name", name).put("inputConstraint", pick("Any", "Any", "All"));
+        if (routings.contains("Hash") || routings.contains("Rebalance") || random.nextBoolean()) {
+            vertex.put("parallelism", 1 + random.nextInt(5));
         }
-        vertices.add(new Vertex(
-                name,
-                Mode.BATCH,
-                plain ? List.of() : steps(producers, join),
-                null,
-                parallelism,
-                null,
-                random.nextInt(5) == 0 ? Integer.valueOf(1 + random.nextInt(3)) : null,
-                pick(InputConstraint.ANY, InputConstraint.ANY, InputConstraint.ALL),
-                scaling(),
-                OnError.FAIL));
-    }
-
-    private void addEdge(Vertex from, String to, Routing routing, Edge.Exchange exchange) {
-        List<String> key = routing == Routing.HASH ? List.of("k") : List.of();
-        edges.add(new Edge(from.name(), to, routing, key, List.of(), null, exchange, Edge.Output.MAIN));
-    }
-
-    private List<Step> steps(List<Vertex> producers, boolean join) {
-        Operation first;
-        if (producers.isEmpty()) {
-            first = pick(
-                    new Operation.ReadFiles("in", Format.TEXT, Map.of(), null, null),
-                    new Operation.Generate(10L, null, Map.of()));
-        } else if (join) {
-            first = new Operation.Join(List.of("k"), List.of("k"), pick(Operation.Join.Kind.values()), null, "");
+        if (random.nextInt(5) == 0) {
+            vertex.put("slots", 1 + random.nextInt(3));
+        }
+        if (producers.isEmpty() && random.nextInt(4) == 0) {
+            vertex.put("image", "busybox");
         } else {
-            first = new Operation.Select(List.of("k"));
+            addSteps(vertex, producers, routings, join);
         }
-        var head = new Step(
-                "first",
-                producers.stream()
-                        .map(vertex -> Step.Input.vertex(vertex.name()))
-                        .toList(),
-                first);
-        var write = new Operation.WriteFiles("out", Format.TEXT, List.of(), Operation.WriteFiles.IfExists.REPLACE);
-        return random.nextInt(3) == 0
-                ? List.of(head, new Step("write", List.of(Step.Input.step("first")), write))
-                : List.of(head);
+        addScaling(vertex.putObject("scaling"));
+        vertices.add(vertex);
     }
 
-    private Scaling scaling() {
+    private void addEdge(String from, String to, String routing, boolean join) {
+        ObjectNode edge = edges.addObject().put("from", from).put("to", to).put("routing", routing);
+        if (routing.equals("Cartesian")) {
+            return;
+        }
+        if (join || routing.equals("Hash")) {
+            edge.putArray("key").add("k");
+        }
+        if (random.nextInt(4) == 0) {
+            edge.put("exchange", "Pipelined");
+        }
+    }
+
+    private void addSteps(ObjectNode vertex, List<String> producers, List<String> routings, boolean join) {
+        ArrayNode steps = vertex.putArray("steps");
+        if (producers.isEmpty()) {
+            steps.addObject().putObject("read").put("path", "in.txt");
+        } else if (join) {
+            String type = routings.contains("Cartesian") ? "Inner" : pick("Inner", "Left");
+            steps.addObject().putObject("join").put("left", producers.get(0)).put("type", type);
+        } else {
+            steps.addObject().putArray("select").add("k");
+        }
+        if (random.nextInt(3) == 0) {
+            steps.addObject()
+                    .putObject("write")
+                    .put("path", "s3://out/" + nameOf(vertex))
+                    .put("format", "Csv");
+        }
+    }
+
+    private void addScaling(ObjectNode scaling) {
         double slowStart = pick(0.0, 0.0, 0.25, 1.0);
-        return new Scaling(
-                pick(
-                        Scaling.Control.AUTO,
-                        Scaling.Control.AUTO,
-                        Scaling.Control.AUTO,
-                        Scaling.Control.FIXED,
-                        Scaling.Control.ADVISE),
-                pick(1, 1, 2),
-                pick(Integer.MAX_VALUE, Integer.MAX_VALUE, 3),
-                pick(null, null, "fair", "immediate"),
-                pick(1_000L, 10_000L, 1_000_000L),
-                slowStart,
-                Math.max(slowStart, pick(0.0, 0.75)),
-                Duration.ofMinutes(1),
-                null,
-                null,
-                null);
+        scaling.put("mode", pick("Auto", "Auto", "Auto", "Fixed", "Advise"))
+                .put("min", pick(1, 1, 2))
+                .put("max", pick(100, 100, 5))
+                .put("manager", pick("shuffle", "shuffle", "fair", "immediate"))
+                .put("bytesPerTask", pick("1Ki", "10Ki", "1Mi"))
+                .putObject("slowStart")
+                .put("min", slowStart)
+                .put("max", Math.max(slowStart, pick(0.0, 0.75)));
+    }
+
+    private static String nameOf(ObjectNode vertex) {
+        return vertex.get("name").asText();
     }
 
     @SafeVarargs

@@ -45,7 +45,8 @@ final class Scenario {
     }
 
     Scenario(String spec, Planner planner) {
-        operator = new ModelOperator(planner, graph(spec), cluster);
+        operator = new ModelOperator(planner, cluster, SimulatedOperator.Faults.NONE, ModelOperator.Bug.NONE);
+        operator.spec = graph(spec);
     }
 
     static Graph graph(String spec) {

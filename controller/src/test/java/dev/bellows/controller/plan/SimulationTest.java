@@ -4,31 +4,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bellows.controller.plan.ModelOperator.Bug;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.plugin.PluginFolder;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SimulationTest {
-    private static final long FIRST_SEED = Long.getLong("bellows.seed", 0);
-    private static final long RUNS = Long.getLong("bellows.runs", 2_000);
-
     @Test
     void everyRandomGraphFinishesWithinItsSlotsWhateverGoesWrong() {
-        LongStream.range(FIRST_SEED, FIRST_SEED + RUNS).forEach(seed -> Simulation.run(seed, Bug.NONE));
+        Simulation.seeds(2_000).forEach(seed -> run(seed, Bug.NONE));
     }
 
     @Test
     void aSeedReplaysExactly() {
-        assertThat(Simulation.run(7, Bug.NONE)).isEqualTo(Simulation.run(7, Bug.NONE));
+        assertThat(run(7, Bug.NONE)).isEqualTo(run(7, Bug.NONE));
     }
 
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
     void aPlantedBugIsFound(Bug bug) {
-        assertThatThrownBy(() -> LongStream.range(0, 500).forEach(seed -> Simulation.run(seed, bug)))
-                .isInstanceOf(AssertionError.class)
+        assertThatThrownBy(() -> LongStream.range(0, 500).forEach(seed -> run(seed, bug)))
                 .hasCauseInstanceOf(AssertionError.class)
-                .hasMessageContaining("replay with");
+                .hasMessageContaining("Replay with -Dbellows.seed=");
+    }
+
+    static List<JobGraphStatus> run(long seed, Bug bug) {
+        var planner = new Planner(PlannerSettings.CLUSTER, PluginFolder.EMPTY);
+        return Simulation.run(seed, (cluster, faults) -> new ModelOperator(planner, cluster, faults, bug));
     }
 }

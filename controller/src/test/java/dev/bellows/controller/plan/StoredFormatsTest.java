@@ -23,7 +23,7 @@ class StoredFormatsTest {
     @Test
     void everyStatusComesBackFromTheApiServerUnchanged() {
         LongStream.range(0, 30)
-                .mapToObj(seed -> Simulation.run(seed, ModelOperator.Bug.NONE))
+                .mapToObj(seed -> SimulationTest.run(seed, ModelOperator.Bug.NONE))
                 .flatMap(List::stream)
                 .forEach(status -> assertThat(json.unmarshal(json.asJson(status), JobGraphStatus.class))
                         .isEqualTo(status));

@@ -1,0 +1,105 @@
+package dev.bellows.controller.kube;
+
+import dev.bellows.controller.plan.ObservedPod;
+import dev.bellows.controller.plan.PodId;
+import dev.bellows.controller.plan.PodState;
+import dev.bellows.model.task.ReportCodec;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.WorkerEnvironment;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateRunning;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Translates between real pod objects and the model cluster's pods. */
+final class ModelKubelet {
+    private ModelKubelet() {}
+
+    static PodId idOf(Pod pod) {
+        return PodId.decode(pod.getMetadata().getAnnotations().get(Labels.ATTEMPT))
+                .orElseThrow();
+    }
+
+    /** What the pod's environment tells its process to do. */
+    static TaskAssignment assignmentOf(Pod pod) {
+        Map<String, String> variables = VertexPod.mainOf(pod.getSpec()).getEnv().stream()
+                .collect(Collectors.toMap(
+                        EnvVar::getName, variable -> Objects.requireNonNullElse(variable.getValue(), "downward")));
+        if (variables.containsKey(WorkerEnvironment.POD_UID)) {
+            return WorkerEnvironment.fromVariables(variables).assignment();
+        }
+        return new TaskAssignment(
+                Role.RUN,
+                idOf(pod).vertex(),
+                Integer.parseInt(variables.get("BELLOWS_TASK_INDEX")),
+                Integer.parseInt(variables.get("BELLOWS_TASK_COUNT")),
+                Integer.parseInt(variables.get("BELLOWS_ATTEMPT")),
+                idOf(pod).epoch(),
+                List.of(),
+                Map.of());
+    }
+
+    static Pod withStatus(Pod created, ObservedPod seen) {
+        String since = seen.since().toString();
+        var pod = new Pod();
+        pod.setSpec(created.getSpec());
+        pod.setMetadata(new ObjectMetaBuilder(created.getMetadata())
+                .withDeletionTimestamp(seen.has(ObservedPod.Mark.DELETING) ? since : null)
+                .build());
+        var status = new PodStatus();
+        pod.setStatus(status);
+        var state = new ContainerState();
+        var main = new ContainerStatus();
+        main.setName(VertexPod.MAIN);
+        main.setState(state);
+        status.getContainerStatuses().add(main);
+        status.setPhase(
+                seen.state() == PodState.SUCCEEDED ? "Succeeded" : seen.state().hasEnded() ? "Failed" : "Pending");
+        switch (seen.state()) {
+            case UNSCHEDULABLE, MISCONFIGURED -> status.getConditions().add(condition("PodScheduled", "False", seen));
+            case STARTING -> status.getConditions().add(condition("PodScheduled", "True", seen));
+            case RUNNING, NODE_LOST -> {
+                status.setPhase("Running");
+                state.setRunning(new ContainerStateRunning(since));
+                status.getConditions().add(condition("ContainersReady", "True", seen));
+                status.getConditions()
+                        .add(condition("Ready", seen.state() == PodState.RUNNING ? "True" : "False", seen));
+            }
+            case SUCCEEDED -> state.setTerminated(exit(0, "Completed", seen));
+            case FAILED -> state.setTerminated(exit(1, "Error", seen));
+            case OUT_OF_MEMORY -> state.setTerminated(exit(137, "OOMKilled", seen));
+            case EVICTED -> status.setReason("Evicted");
+            case QUOTA_REFUSED, REJECTED -> throw new IllegalArgumentException("a refusal is not a pod");
+        }
+        return pod;
+    }
+
+    private static ContainerStateTerminated exit(int code, String reason, ObservedPod seen) {
+        var exit = new ContainerStateTerminated();
+        exit.setExitCode(code);
+        exit.setReason(reason);
+        exit.setMessage(seen.report() == null ? seen.message() : ReportCodec.encode(seen.report()));
+        exit.setStartedAt(seen.since().minus(seen.ranFor()).toString());
+        exit.setFinishedAt(seen.since().toString());
+        return exit;
+    }
+
+    private static PodCondition condition(String type, String value, ObservedPod seen) {
+        var condition = new PodCondition();
+        condition.setType(type);
+        condition.setStatus(value);
+        condition.setMessage(seen.message());
+        condition.setLastTransitionTime(seen.since().toString());
+        return condition;
+    }
+}
