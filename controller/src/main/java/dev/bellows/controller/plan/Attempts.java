@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,13 @@ final class Attempts {
             }
         }
         return live;
+    }
+
+    boolean isLive(Live attempt) {
+        Retry retry = of(attempt.task());
+        return attempt.number() == retry.attempt()
+                ? active.contains(attempt.task())
+                : Objects.equals(retry.straggler(), attempt.number());
     }
 
     void start(int task) {

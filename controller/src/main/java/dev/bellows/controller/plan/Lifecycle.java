@@ -83,11 +83,8 @@ final class Lifecycle {
         }
     }
 
-    /** Whether tasks may run. It fails the graph first, if it has cause to. */
+    /** Whether tasks may run. */
     boolean isActive() {
-        if (!phase.isFinal() && !pass.seen.deleting()) {
-            failIfDue();
-        }
         return !phase.isFinal() && phase != Phase.SUSPENDED && !pass.seen.deleting();
     }
 
@@ -158,7 +155,10 @@ final class Lifecycle {
         return streams;
     }
 
-    private void failIfDue() {
+    void failIfDue() {
+        if (phase.isFinal() || pass.seen.deleting()) {
+            return;
+        }
         Optional<String> cause = Stream.concat(
                         pass.stages.stream()
                                 .filter(stage -> stage.failure != null)

@@ -36,7 +36,7 @@ final class Outcomes {
         for (Stage stage : pass.stages) {
             for (Attempts.Live attempt : stage.attempts.live()) {
                 // An earlier outcome may have ended this attempt too.
-                if (stage.attempts.live().contains(attempt)) {
+                if (stage.attempts.isLive(attempt)) {
                     pass.pod(stage, attempt)
                             .ifPresentOrElse(pod -> record(stage, attempt, pod), () -> missing(stage, attempt));
                 }

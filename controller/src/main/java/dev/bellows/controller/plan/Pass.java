@@ -207,10 +207,6 @@ final class Pass {
         }
     }
 
-    boolean hasFailedStage() {
-        return stages.stream().anyMatch(stage -> stage.failure != null);
-    }
-
     void decide(Stage stage, int from, int to, String reason, String message) {
         stage.decisions.add(new Decision(now.truncatedTo(ChronoUnit.SECONDS), from, to, reason, message));
         String size = from == to || from == 0 ? Words.count(to, "task") : from + " tasks to " + to;

@@ -86,8 +86,10 @@ public final class Planner {
 
         lifecycle.begin();
         new Outcomes(pass).record();
+        lifecycle.failIfDue();
         if (lifecycle.isActive()) {
             scheduler.run();
+            lifecycle.failIfDue();
         }
         lifecycle.stopIfInactive();
         cleanup.run();

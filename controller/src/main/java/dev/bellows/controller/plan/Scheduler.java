@@ -108,7 +108,8 @@ final class Scheduler {
         if (stage.waiting != null) {
             return;
         }
-        int limit = Math.min(pass.graph.run().slots(), layout.tasks());
+        // One more than can run, so that a lack of slots is told from a lack of released tasks.
+        int limit = Math.min(pass.graph.run().slots(), layout.tasks()) + 1;
         List<Retry> idle = stage.attempts.idle();
         List<Integer> ready = new ArrayList<>();
         idle.stream()

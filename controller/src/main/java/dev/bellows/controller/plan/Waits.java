@@ -17,6 +17,8 @@ final class Waits {
     /** A missing volume or Secret may show only as a pod that stays in its first state. */
     private static final Duration SLOW_START = Duration.ofMinutes(2);
 
+    private static final Duration SCHEDULING_GRACE = Duration.ofSeconds(10);
+
     private Waits() {}
 
     /** Empty once the stage's Order edges, its inputs' sizes and its input constraint allow it to go on. */
@@ -111,8 +113,18 @@ final class Waits {
         return Arrays.stream(Obstacle.values())
                 .flatMap(obstacle -> pods.stream()
                         .filter(pod -> pod.state() == obstacle.state)
-                        .map(pod -> Waiting.stall(obstacle.reason, Words.detailed(obstacle.lead, pod.message()))))
+                        .map(pod -> new Waiting(
+                                obstacle.reason, Words.detailed(obstacle.lead, pod.message()), isStall(pass, pod))))
                 .findFirst();
+    }
+
+    /** Pods that queue behind the graph's own, or for a moment while a volume is bound, need nobody's attention. */
+    private static boolean isStall(Pass pass, ObservedPod pod) {
+        return pod.state() != PodState.UNSCHEDULABLE
+                || (pass.seen.pods().stream()
+                                .noneMatch(other ->
+                                        other.state() == PodState.RUNNING || other.state() == PodState.STARTING)
+                        && pass.hasPassed(pod.since().plus(SCHEDULING_GRACE)));
     }
 
     private static Optional<Waiting> input(String pattern, List<Stage> stages) {

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The real reconciler and client, with this class in the place of the SDK: its caches, its timer and its restarts. */
 final class ReconcilerOnModel implements SimulatedOperator, Caches {
+    private static final String NO_ANSWER = "no answer";
+
     /** The requests that would change something, as their method and path. */
     final List<String> writes = new ArrayList<>();
 
@@ -133,6 +135,11 @@ final class ReconcilerOnModel implements SimulatedOperator, Caches {
         if (isWrite) {
             writes.add(request.method() + " " + request.path());
         }
+        if (request.body().contains("ReconcileFailed")
+                && !request.body().contains(NO_ANSWER)
+                && !request.body().contains("not found")) {
+            broken = new AssertionError("the reconcile failed by itself: " + request.body());
+        }
         Reply reply = ModelApiServer.refusal(409, "Conflict", "try again");
         try {
             reply = mishap.takesEffect() ? server.answer(request) : reply;
@@ -142,7 +149,7 @@ final class ReconcilerOnModel implements SimulatedOperator, Caches {
         }
         return mishap == Mishap.NONE || mishap == Mishap.CONFLICT
                 ? reply
-                : ModelApiServer.refusal(504, "Timeout", "no answer");
+                : ModelApiServer.refusal(504, "Timeout", NO_ANSWER);
     }
 
     @Override

@@ -52,6 +52,7 @@ class SchedulingTest {
 
         assertThat(run.sequence()).containsExactly("fast RUN", "slow RUN", "both RUN", "fast CLEAN");
         assertThat(run.waits("slow")).containsExactly("WaitingForSlots: slots is 1, and all are taken: 1 by fast");
+        assertThat(run.waits("both")).noneMatch(wait -> wait.startsWith("HeldByManager"));
     }
 
     @Test
@@ -95,6 +96,18 @@ class SchedulingTest {
 
         run.cluster.quota = 1;
         assertThat(run.finish()).isEqualTo(Phase.SUCCEEDED);
+    }
+
+    @Test
+    void podsThatQueueBehindTheGraphsOwnAreExplainedButAreNoStall() {
+        var run = new Scenario(COUNT);
+        run.cluster.nodes = 2;
+        run.cluster.ticksOfWork = task -> 30;
+
+        run.finish();
+
+        assertThat(run.waits("split")).contains("Unschedulable: a pod is waiting for a node");
+        assertThat(run.events("Unschedulable")).isEmpty();
     }
 
     @Test

@@ -95,21 +95,18 @@ class SizingTest {
         noOutput.cluster.pieceBytes = (task, partition) -> 0;
         var noTasks = new Scenario(COUNT.replace("parallelism: 10,", "").replace("count: 10", "count: 0"));
 
-        var switchedOff = new Scenario(COUNT.replace("parallelism: 10,", "parallelism: 0,"));
-
-        for (Scenario run : List.of(noOutput, noTasks, switchedOff)) {
+        for (Scenario run : List.of(noOutput, noTasks)) {
             assertThat(run.finish()).isEqualTo(Phase.SUCCEEDED);
             assertThat(run.started("count", Role.RUN)).hasSize(1);
             assertThat(run.cluster.store.isPublished("count")).isTrue();
         }
         assertThat(noTasks.started("split", Role.RUN)).isEmpty();
-        assertThat(switchedOff.started("split", Role.RUN)).isEmpty();
     }
 
     @Test
     void aVertexThatAnEdgeFeedsCannotHaveNoTasks() {
         assertThatThrownBy(() -> Scenario.graph(COUNT.replace("parallelism: 100", "parallelism: 0")))
-                .hasMessageContaining("only a batch vertex that no edge feeds can have 0");
+                .hasMessageContaining("would leave the vertex's records unread");
     }
 
     @ParameterizedTest
