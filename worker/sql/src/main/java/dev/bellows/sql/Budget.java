@@ -6,8 +6,8 @@ import java.lang.management.ManagementFactory;
 
 /** What one database may use. Its memory is outside the Java heap, but inside the same container. */
 record Budget(long memoryBytes, int threads) {
-    /** The JVM's code, classes and stacks, and DuckDB's own code. */
-    private static final long OVERHEAD_BYTES = 192L << 20;
+    /** The JVM's code, classes and stacks. */
+    private static final long OVERHEAD_BYTES = 128L << 20;
 
     /** DuckDB overshoots its limit, because not all that it allocates is counted. */
     private static final double LARGEST_SHARE = 0.7;
@@ -23,9 +23,9 @@ record Budget(long memoryBytes, int threads) {
         return of(limit, runtime.maxMemory(), workspace.memoryBytes(), runtime.availableProcessors());
     }
 
-    /** A step gets the same share of the memory outside the heap as it has of the heap, which other tasks may share. */
-    static Budget of(long limitBytes, long heapBytes, long stepHeapBytes, int cores) {
-        double share = Math.min(LARGEST_SHARE, (double) stepHeapBytes / heapBytes);
+    /** A task gets the same share of the memory outside the heap as it has of the heap, which other tasks may share. */
+    static Budget of(long limitBytes, long heapBytes, long taskHeapBytes, int cores) {
+        double share = Math.min(LARGEST_SHARE, (double) taskHeapBytes / heapBytes);
         long memory = Math.max(SMALLEST_BYTES, (long) (share * (limitBytes - heapBytes - OVERHEAD_BYTES)));
         return new Budget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
     }

@@ -1,6 +1,7 @@
 package dev.bellows.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -11,6 +12,7 @@ import dev.bellows.api.shuffle.ShuffleService;
 import dev.bellows.api.shuffle.ShuffleStore;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -124,7 +126,7 @@ public abstract class StoreConformance {
         try (BlockWriter writer = store.create("abandoned", 1)) {
             Blocks.write(writer, 0, Blocks.of("half"));
         }
-        assertThatIOException()
+        assertThatExceptionOfType(NoSuchFileException.class)
                 .isThrownBy(() -> Blocks.drain(store.read("abandoned", 0, 1)))
                 .withMessageContaining("abandoned");
     }

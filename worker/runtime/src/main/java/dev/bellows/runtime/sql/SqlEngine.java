@@ -12,6 +12,7 @@ public interface SqlEngine {
      * Reads the tables and starts the query.
      *
      * @param step names the step in a {@link StepFailure}
+     * @param workspace the whole task's, which tells how much of the process is its own
      */
     Result run(String step, String query, List<Table> tables, Workspace workspace);
 

@@ -13,6 +13,7 @@ import dev.bellows.runtime.row.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -29,13 +30,19 @@ final class SqlStep implements Operator {
     private final List<RowBuffer> buffers = new ArrayList<>();
     private SqlEngine.@Nullable Result result;
 
-    SqlStep(Step step, String query, TaskColumns columns, Map<Step.Input, ParquetShare> parquet, Workspace workspace) {
+    SqlStep(
+            Step step,
+            String query,
+            TaskColumns columns,
+            Map<Step.Input, ParquetShare> parquet,
+            Workspace workspace,
+            Workspace share) {
         this.step = step;
         this.query = query;
         this.columns = columns;
         this.parquet = parquet;
         this.workspace = workspace;
-        long bufferBytes = workspace.share(2 * step.inputs().size()).memoryBytes();
+        long bufferBytes = share.share(2 * step.inputs().size()).memoryBytes();
         step.inputs().forEach(input -> buffers.add(new RowBuffer(workspace.spillFolder(), bufferBytes)));
     }
 
@@ -70,6 +77,13 @@ final class SqlStep implements Operator {
     }
 
     private SqlEngine.Result run() {
+        Optional<String> mismatch = step.inputs().size() > 1 ? columns.keyMismatch() : Optional.empty();
+        if (mismatch.isPresent()) {
+            throw StepFailure.permanent(
+                    step.name(),
+                    "the keys " + mismatch.get()
+                            + " can never meet in one task: give them one type before their edges");
+        }
         SqlEngine engine = ServiceLoader.load(SqlEngine.class, SqlEngine.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> StepFailure.permanent(step.name(), "this worker has no SQL engine"));

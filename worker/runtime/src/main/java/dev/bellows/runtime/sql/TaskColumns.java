@@ -1,5 +1,6 @@
 package dev.bellows.runtime.sql;
 
+import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
@@ -8,7 +9,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -34,6 +37,39 @@ final class TaskColumns {
     /** A query knows the columns of its result even when there are no rows. */
     void declareResult(Step query, List<Column> columns) {
         results.put(Step.Input.step(query.name()), columns);
+    }
+
+    /**
+     * Says which two Hash edges have keys of different types, if any do. SQL would take "7" for 7, but the edges have
+     * sent them to different tasks, so the answer would hang on the number of tasks.
+     */
+    Optional<String> keyMismatch() {
+        Map<List<Integer>, Map.Entry<String, ValueType>> firstAtPosition = new HashMap<>();
+        for (Link link : plan.inputs()) {
+            Edge edge = link.edge();
+            if (edge.routing() != Edge.Routing.HASH || link.combiner() != null) {
+                continue;
+            }
+            Map<String, ValueType> types = new HashMap<>();
+            of(Step.Input.vertex(edge.from())).forEach(column -> types.put(column.name(), column.type()));
+            List<Column> key = only(edge.key(), types);
+            for (int i = 0; i < key.size(); i++) {
+                ValueType type = key.get(i).type();
+                if (type.kind() == ValueType.Kind.UNKNOWN || type.kind() == ValueType.Kind.MIXED) {
+                    continue;
+                }
+                String label = "%s.%s (%s)"
+                        .formatted(
+                                edge.from(),
+                                key.get(i).name(),
+                                type.kind().name().toLowerCase(Locale.ROOT));
+                var first = firstAtPosition.putIfAbsent(List.of(key.size(), i), Map.entry(label, type));
+                if (first != null && first.getValue().union(type).kind() == ValueType.Kind.MIXED) {
+                    return Optional.of(first.getKey() + " and " + label);
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** What has left an edge or a step, which must have ended. */

@@ -29,26 +29,34 @@ public final class TaskQueries {
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[]");
 
     private final VertexPlan plan;
+    private final Workspace task;
+    private final Workspace share;
     private final TaskColumns columns;
     private final boolean watching;
     private final Map<Step.Input, SqlStep.ParquetShare> parquet = new HashMap<>();
     private final Map<Link, ColumnSurvey> sent = new HashMap<>();
 
-    /** {@code committed} gives what an upstream vertex's commits say of its edge, once the edge has been read. */
-    public TaskQueries(VertexPlan plan, Function<String, List<Column>> committed) {
+    /**
+     * @param task all of the task's room. Its queries run one at a time, so the engine sizes each by this
+     * @param share the heap in which one step may hold its input
+     * @param committed what an upstream vertex's commits say of its edge, once the edge has been read
+     */
+    public TaskQueries(VertexPlan plan, Workspace task, Workspace share, Function<String, List<Column>> committed) {
         this.plan = plan;
+        this.task = task;
+        this.share = share;
         this.columns = new TaskColumns(plan, committed);
         this.watching = plan.outputs().stream().anyMatch(Link::reachesSql)
                 || plan.steps().stream().anyMatch(step -> step.operation() instanceof Operation.Sql);
     }
 
-    public Operator operator(Step step, Operation.Sql sql, Workspace workspace) {
-        return new SqlStep(step, sql.query(), columns, parquet, workspace);
+    public Operator operator(Step step, Operation.Sql sql) {
+        return new SqlStep(step, sql.query(), columns, parquet, task, share);
     }
 
     /** For a query that has no input. */
-    public Source source(Step step, Operation.Sql sql, Workspace workspace) {
-        return new SqlStep(step, sql.query(), columns, parquet, workspace).asSource();
+    public Source source(Step step, Operation.Sql sql) {
+        return new SqlStep(step, sql.query(), columns, parquet, task, share).asSource();
     }
 
     /**

@@ -58,7 +58,10 @@ final class RunRole {
         fileBytes = memory / BUFFER_SHARE / Math.max(1, writes);
         steps = new Steps(plan, new Workspace(memory - edges * edgeBytes - writes * fileBytes, task.scratch()));
         queries = new TaskQueries(
-                plan, from -> Objects.requireNonNull(inputs.get(from)).columns());
+                plan,
+                new Workspace(memory, task.scratch()),
+                steps.share(),
+                from -> Objects.requireNonNull(inputs.get(from)).columns());
     }
 
     static TaskReport run(Attempt task) throws IOException, InterruptedException {
@@ -111,7 +114,7 @@ final class RunRole {
                 return sink;
             }
             if (step.operation() instanceof Operation.Sql sql) {
-                return queries.operator(step, sql, steps.share());
+                return queries.operator(step, sql);
             }
             if (step.operation() instanceof Operation.WriteTopic write) {
                 return deferred(step, write.format());
@@ -164,7 +167,7 @@ final class RunRole {
         }
         for (Step step : plan.steps()) {
             if (step.inputs().isEmpty() && step.operation() instanceof Operation.Sql sql) {
-                sources.put(Step.Input.step(step.name()), queries.source(step, sql, steps.share()));
+                sources.put(Step.Input.step(step.name()), queries.source(step, sql));
             }
         }
         sources.values().forEach(source -> resources.add(source::close));
