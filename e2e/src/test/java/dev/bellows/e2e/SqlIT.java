@@ -12,26 +12,27 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class SqlIT {
     private final Workspace graphs = SharedInstallation.graphs();
 
-    /** The hash table holds 640 MB of text. With no retries, one kill for memory would fail the graph. */
+    /** The sort holds 576 MB of text. With no retries, one kill for memory would fail the graph. */
     @Test
     void aQueryLargerThanItsPodSpills() {
         DataVolume data = DataVolume.in(graphs);
-        data.remove("distinct");
-        graphs.apply(Graphs.graph("distinct", """
+        data.remove("sorted");
+        graphs.apply(Graphs.graph("sorted", """
                 retries: 0
                 podTemplate: %s
                 vertices:
-                  - name: count
+                  - name: sort
                     parallelism: 1
                     resources: {limits: {memory: 512Mi}}
                     steps:
-                      - generate: {count: 1000000, fields: {id: i}}
-                      - sql: SELECT count(DISTINCT repeat(md5(id::VARCHAR), 20)) AS texts FROM input
-                      - write: {path: distinct, format: JsonLines}
+                      - generate: {count: 1200000, fields: {id: i}}
+                      - sql: SELECT id, repeat(md5(id::VARCHAR), 15) AS text FROM input ORDER BY hash(id)
+                      - aggregate: {fields: {rows: count(), total: sum(r.id)}}
+                      - write: {path: sorted, format: JsonLines}
                 """.formatted(DataVolume.POD_TEMPLATE)));
 
-        graphs.awaitComplete("distinct");
+        graphs.awaitComplete("sorted");
 
-        assertThat(data.records("distinct")).singleElement().hasToString("{\"texts\":1000000}");
+        assertThat(data.records("sorted")).singleElement().hasToString("{\"rows\":1200000,\"total\":719999400000}");
     }
 }
