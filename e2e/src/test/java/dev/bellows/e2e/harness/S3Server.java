@@ -48,14 +48,19 @@ public record S3Server(Workspace workspace) {
     /** The records of all the JSON Lines objects in a folder. */
     public List<JsonNode> records(String folder) {
         return keysUnder(folder + "/").stream()
-                .flatMap(key -> fetch(key).lines())
+                .flatMap(key -> fetch(key).succeeded().lines())
                 .map(Cluster::json)
                 .toList();
     }
 
     private List<String> keysUnder(String folder) {
+        Command listing = fetch(folder);
+        if (listing.errors().contains("404 Not Found")) {
+            // SeaweedFS removes an emptied folder some time after its last object.
+            return List.of();
+        }
         List<String> keys = new ArrayList<>();
-        for (JsonNode entry : Cluster.json(fetch(folder)).path("Entries")) {
+        for (JsonNode entry : Cluster.json(listing.succeeded()).path("Entries")) {
             String key = entry.path("FullPath").asText().substring(ROOT.length());
             boolean isFolder = (entry.path("Mode").asLong() & FOLDER_BIT) != 0;
             keys.addAll(isFolder ? keysUnder(key + "/") : List.of(key));
@@ -64,10 +69,10 @@ public record S3Server(Workspace workspace) {
     }
 
     /** Asks SeaweedFS's own file server, so that no code of Bellows has a part in the answer. */
-    private String fetch(String key) {
+    private Command fetch(String key) {
         String url = "http://127.0.0.1:8888" + ROOT + key;
-        return workspace.kubectl(
-                "exec", NAME, "--", "busybox", "wget", "-qO-", "--header", "Accept: application/json", url);
+        return workspace.tryKubectl(
+                "", "exec", NAME, "--", "busybox", "wget", "-qO-", "--header", "Accept: application/json", url);
     }
 
     public void stop() {
