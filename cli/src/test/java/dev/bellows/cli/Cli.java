@@ -67,7 +67,7 @@ public record Cli(Path folder, Map<String, String> variables) {
         List<String> lines = new ArrayList<>();
         try (Stream<Path> files = Files.walk(folder.resolve(output))) {
             for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
-                if (!file.getFileName().toString().startsWith("_")) {
+                if (!folder.resolve(output).relativize(file).toString().matches("(.*/)?[_.].*")) {
                     lines.addAll(Files.readAllLines(file));
                 }
             }
