@@ -11,6 +11,7 @@ import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Operation.Exec.Protocol;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,10 @@ final class OperationReader {
                 .refuseIf(
                         format == Format.PARQUET || format == Format.BYTES,
                         "must be a format with one record a line: JsonLines, Csv or Text");
-        return new Operation.Exec(spec.command(), format, protocol, key);
+        Duration timeout = Objects.requireNonNullElse(
+                Values.positiveDuration(spec.timeout(), place.at("timeout")),
+                protocol == Protocol.PIPE ? Duration.ofMinutes(5) : Duration.ofSeconds(30));
+        return new Operation.Exec(spec.command(), format, protocol, key, timeout);
     }
 
     private static Operation userClass(JavaSpec spec, List<String> key, Place place) {

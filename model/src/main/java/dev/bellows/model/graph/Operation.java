@@ -115,8 +115,14 @@ public sealed interface Operation {
         }
     }
 
-    /** Runs a program. {@code key} is its input's, or empty. */
-    record Exec(List<String> command, Format format, Protocol protocol, List<String> key) implements Operation {
+    /**
+     * Runs a program.
+     *
+     * @param key its input's, or empty
+     * @param timeout how long it may keep the step waiting while it neither reads nor prints
+     */
+    record Exec(List<String> command, Format format, Protocol protocol, List<String> key, Duration timeout)
+            implements Operation {
         public Exec {
             command = List.copyOf(command);
             key = List.copyOf(key);

@@ -81,6 +81,33 @@ public final class PluginFolder {
         throw unknown(kind, name, known, failures);
     }
 
+    /**
+     * Loads a class from the given class path or else from the first plugin that has it, without initialising it.
+     *
+     * @throws PluginException with the reasons why any plugin failed
+     */
+    public Class<?> findClass(String name, ClassLoader classPath) {
+        String file = name.replace('.', '/') + ".class";
+        List<String> failures = new ArrayList<>();
+        try {
+            if (classPath.getResource(file) != null) {
+                return classPath.loadClass(name);
+            }
+        } catch (ClassNotFoundException e) {
+            failures.add(e.toString());
+        }
+        for (Plugin plugin : plugins) {
+            try {
+                if (plugin.classLoader().getResource(file) != null) {
+                    return plugin.classLoader().loadClass(name);
+                }
+            } catch (IOException | ClassNotFoundException | LinkageError e) {
+                failures.add(plugin.name() + ": " + e);
+            }
+        }
+        throw unknown("class in the plugin folder (" + VARIABLE + ")", name, List.of(), failures);
+    }
+
     static PluginException unknown(String kind, String name, Collection<String> known, List<String> failures) {
         return new PluginException("no " + kind + " is called '" + name + "'"
                 + (known.isEmpty() ? "" : "; found " + String.join(", ", known))

@@ -15,6 +15,8 @@ import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.step.Steps;
+import dev.bellows.runtime.user.UserCode;
+import dev.bellows.runtime.user.UserStep;
 import dev.bellows.stream.edge.EdgeMessage;
 import dev.bellows.stream.edge.EdgeSender;
 import dev.bellows.stream.edge.Sender;
@@ -24,6 +26,7 @@ import dev.bellows.stream.keyed.KeyedStep;
 import dev.bellows.stream.keyed.LookupJoin;
 import dev.bellows.stream.keyed.Moment;
 import dev.bellows.stream.keyed.RunningAggregate;
+import dev.bellows.stream.keyed.StatefulUserStep;
 import dev.bellows.stream.keyed.TimedOperator;
 import dev.bellows.stream.keyed.WindowedAggregate;
 import dev.bellows.stream.time.Clocks;
@@ -52,6 +55,7 @@ final class Chain implements AutoCloseable {
     private final Lineage lineage;
     private final Printer printer;
     private final Meters meters;
+    private final UserCode code;
     private final StepExecutor executor;
     private @Nullable KeyGroup current;
     private long countedIn;
@@ -63,7 +67,8 @@ final class Chain implements AutoCloseable {
         this.lineage = new Lineage(plan);
         this.printer = printer;
         this.meters = meters;
-        var steps = new Steps(plan, new Workspace(settings.memoryBytes(), settings.scratchDirectory()));
+        this.code = new UserCode(settings.baseDirectory(), System.getenv(), settings.pluginFolder());
+        var steps = new Steps(plan, new Workspace(settings.memoryBytes(), settings.scratchDirectory()), code);
         executor = new StepExecutor(
                 plan,
                 step -> operator(step, steps),
@@ -85,6 +90,10 @@ final class Chain implements AutoCloseable {
                             ? new LookupJoin(
                                     step.name(), join, lineage.tableInput(step).orElseThrow())
                             : new IntervalJoin(step.name(), join, clocks, moment));
+        } else if (operation instanceof Operation.UserClass userClass
+                && !userClass.key().isEmpty()) {
+            var user = new UserStep(step.name(), userClass, code);
+            return new Closing(keyed(step, new StatefulUserStep(step.name(), userClass, user)), user);
         } else if (operation instanceof Operation.WriteTopic write) {
             return passingOn(new TopicWriter(write, sender)::write);
         } else if (operation instanceof Operation.Print print) {
@@ -108,6 +117,18 @@ final class Chain implements AutoCloseable {
             return (input, row, out) -> group().operator(position).accept(input, row, out);
         }
         return (input, row, out) -> group().operator(position).accept(input, row, new CountingLate(out, meters.late));
+    }
+
+    private record Closing(Operator operator, UserStep user) implements Operator {
+        @Override
+        public void accept(int input, Row row, Output out) {
+            operator.accept(input, row, out);
+        }
+
+        @Override
+        public void close() {
+            user.close();
+        }
     }
 
     private record CountingLate(Output out, LongAdder count) implements Output {

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** A step cannot go on, which fails its task. */
 public final class StepFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
-    private static final int LONGEST_RECORD = 200;
 
     private final String step;
     private final String reason;
@@ -33,12 +32,7 @@ public final class StepFailure extends RuntimeException {
 
     /** A bad record that nothing takes. {@code row} is the one that the step was given, if any. */
     public static StepFailure badRecord(String step, BadRecordException bad, @Nullable Row row) {
-        if (row == null || bad.raw() != null) {
-            return permanent(step, bad.reason());
-        }
-        String json = row.toString();
-        String shown = json.length() > LONGEST_RECORD ? json.substring(0, LONGEST_RECORD) + "..." : json;
-        return permanent(step, bad.reason() + ", in the record " + shown);
+        return permanent(step, (row == null ? bad : bad.about(row)).reason());
     }
 
     /** Names the step on any other exception, which stays the cause. */

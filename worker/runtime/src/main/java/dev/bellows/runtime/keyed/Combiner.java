@@ -17,7 +17,8 @@ public final class Combiner implements Outlet {
     /** {@code step} is the consumer's aggregate. */
     public Combiner(Step step, Outlet edge, Workspace workspace) {
         this.step = step.name();
-        this.groups = new Groups((Operation.Aggregate) step.operation(), workspace);
+        var aggregate = (Operation.Aggregate) step.operation();
+        this.groups = new Groups(aggregate.key(), aggregate.fields(), workspace);
         this.edge = edge;
     }
 

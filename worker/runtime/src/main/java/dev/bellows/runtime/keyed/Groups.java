@@ -1,6 +1,6 @@
 package dev.bellows.runtime.keyed;
 
-import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Aggregation;
 import dev.bellows.runtime.codec.KeyEncoder;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Field;
@@ -27,11 +27,11 @@ final class Groups {
     private final long limitBytes;
     private Contents contents;
 
-    Groups(Operation.Aggregate aggregate, Workspace workspace) {
-        aggregates = new Aggregates(aggregate.fields());
-        key = new KeyEncoder(aggregate.key());
-        keyFields = Field.all(aggregate.key());
-        List<String> names = new ArrayList<>(aggregate.key());
+    Groups(List<String> keyNames, Map<String, Aggregation> fields, Workspace workspace) {
+        aggregates = new Aggregates(fields);
+        key = new KeyEncoder(keyNames);
+        keyFields = Field.all(keyNames);
+        List<String> names = new ArrayList<>(keyNames);
         names.addAll(aggregates.names());
         schema = Schema.of(names);
         limitBytes = workspace.tableBytes();
@@ -41,6 +41,14 @@ final class Groups {
     void add(Row record) {
         aggregates.evaluate(record);
         aggregates.addEvaluated(contents.accumulators, groupOf(record));
+    }
+
+    /** Adds the record to each of these groups, and not to that of its own fields. */
+    void add(Row record, List<Row> keys) {
+        aggregates.evaluate(record);
+        for (Row groupKey : keys) {
+            aggregates.addEvaluated(contents.accumulators, groupOf(groupKey));
+        }
     }
 
     void merge(Row partial) {

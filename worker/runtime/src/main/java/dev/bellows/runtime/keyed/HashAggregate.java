@@ -1,6 +1,7 @@
 package dev.bellows.runtime.keyed;
 
 import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Window;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Output;
 import dev.bellows.runtime.row.Row;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class HashAggregate implements Operator {
     private record Part(RowBuffer partials, int level) {}
 
+    private final @Nullable Windows windows;
     private final List<String> key;
     private final List<Boolean> combinedInputs;
     private final Workspace workspace;
@@ -23,10 +25,12 @@ public final class HashAggregate implements Operator {
 
     /** {@code combinedInputs} says of each input whether it brings a {@link Combiner}'s partials, and not records. */
     public HashAggregate(Operation.Aggregate aggregate, List<Boolean> combinedInputs, Workspace workspace) {
-        this.key = aggregate.key();
+        Window window = aggregate.window();
+        this.windows = window == null ? null : new Windows(window, aggregate.key());
+        this.key = windows == null ? aggregate.key() : windows.key();
         this.combinedInputs = List.copyOf(combinedInputs);
         this.workspace = workspace;
-        this.groups = new Groups(aggregate, workspace);
+        this.groups = new Groups(key, aggregate.fields(), workspace);
         if (key.isEmpty()) {
             // As in SQL, the one group exists even when no record does.
             groups.merge(Row.EMPTY);
@@ -37,6 +41,8 @@ public final class HashAggregate implements Operator {
     public void accept(int input, Row row, Output out) {
         if (combinedInputs.get(input)) {
             groups.merge(row);
+        } else if (windows != null) {
+            groups.add(row, windows.keysOf(row));
         } else {
             groups.add(row);
         }

@@ -26,4 +26,13 @@ public final class BadRecordException extends RuntimeException {
     public String reason() {
         return String.valueOf(getMessage());
     }
+
+    /** This fault with its record attached, unless it has one. */
+    public BadRecordException about(Row row) {
+        if (raw != null) {
+            return this;
+        }
+        String json = row.toString();
+        return new BadRecordException(reason() + ", in the record " + Values.abridged(json), json);
+    }
 }

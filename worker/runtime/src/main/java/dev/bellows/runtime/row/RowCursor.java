@@ -1,6 +1,7 @@
 package dev.bellows.runtime.row;
 
 import java.util.Iterator;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,5 +38,11 @@ public interface RowCursor {
                 return null;
             }
         };
+    }
+
+    /** Does the work when the first record is asked for, and only once, even if it throws. */
+    static RowCursor later(Supplier<RowCursor> work) {
+        Iterator<Supplier<RowCursor>> once = List.of(work).iterator();
+        return concat(() -> once.hasNext() ? once.next().get() : null);
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Order, size and names of record values. */
 public final class Values {
     private static final int LONGEST_PLAIN_SCALE = 1_000;
-    private static final int LONGEST_QUOTE = 60;
+    private static final int LONGEST_QUOTE = 120;
 
     private Values() {}
 
@@ -127,9 +127,12 @@ public final class Values {
         if (value == null) {
             return "null";
         }
-        String json = JsonValues.toJson(value);
-        return typeName(value) + " "
-                + (json.length() > LONGEST_QUOTE ? json.substring(0, LONGEST_QUOTE) + "..." : json);
+        return typeName(value) + " " + abridged(JsonValues.toJson(value));
+    }
+
+    /** The start of a text, for an error message. */
+    public static String abridged(String text) {
+        return text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
     }
 
     public static String typeName(Object value) {

@@ -9,10 +9,15 @@ import dev.bellows.runtime.exec.Outlet;
 import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.exec.StepFailure;
 import dev.bellows.runtime.keyed.Combiner;
+import dev.bellows.runtime.keyed.Grouped;
 import dev.bellows.runtime.keyed.HashAggregate;
 import dev.bellows.runtime.keyed.HashJoin;
 import dev.bellows.runtime.keyed.SortedSource;
 import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.user.JavaStep;
+import dev.bellows.runtime.user.PipeStep;
+import dev.bellows.runtime.user.ReplyStep;
+import dev.bellows.runtime.user.UserCode;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +26,11 @@ import java.util.Map;
 public final class Steps {
     private final VertexPlan plan;
     private final Workspace share;
+    private final UserCode code;
 
-    public Steps(VertexPlan plan, Workspace workspace) {
+    public Steps(VertexPlan plan, Workspace workspace, UserCode code) {
         this.plan = plan;
+        this.code = code;
         int users = 0;
         for (Step step : plan.steps()) {
             users += needsMemory(step.operation()) ? 1 : 0;
@@ -40,7 +47,16 @@ public final class Steps {
     private static boolean needsMemory(Operation operation) {
         return operation instanceof Operation.Aggregate
                 || operation instanceof Operation.Join
-                || operation instanceof Operation.Sql;
+                || operation instanceof Operation.Sql
+                || !groupingKey(operation).isEmpty();
+    }
+
+    /** The key by which a batch step must get its records grouped, or none. */
+    private static List<String> groupingKey(Operation operation) {
+        if (operation instanceof Operation.Exec exec && exec.protocol() == Operation.Exec.Protocol.PIPE) {
+            return exec.key();
+        }
+        return operation instanceof Operation.UserClass userClass ? userClass.key() : List.of();
     }
 
     /** The room of each step that needs any. */
@@ -48,8 +64,13 @@ public final class Steps {
         return share;
     }
 
-    /** For any step but those that read, generate, write or query. An aggregate or a join is the batch kind. */
+    /** For any step but those that read, generate, write or query. One with state is the batch kind. */
     public Operator operator(Step step) {
+        List<String> key = groupingKey(step.operation());
+        return key.isEmpty() ? ungrouped(step) : new Grouped(key, ungrouped(step), share);
+    }
+
+    private Operator ungrouped(Step step) {
         Operation operation = step.operation();
         if (operation instanceof Operation.Filter filter) {
             return new FilterStep(filter);
@@ -64,6 +85,12 @@ public final class Steps {
                     aggregate, step.inputs().stream().map(this::isCombined).toList(), share);
         } else if (operation instanceof Operation.Join join) {
             return new HashJoin(step.name(), join, share);
+        } else if (operation instanceof Operation.Exec exec) {
+            return exec.protocol() == Operation.Exec.Protocol.PIPE
+                    ? new PipeStep(step.name(), exec, code)
+                    : new ReplyStep(step.name(), exec, plan.mode(), code);
+        } else if (operation instanceof Operation.UserClass userClass) {
+            return new JavaStep(step.name(), userClass, code);
         }
         throw StepFailure.permanent(
                 step.name(), "this worker cannot run " + operation.getClass().getSimpleName());

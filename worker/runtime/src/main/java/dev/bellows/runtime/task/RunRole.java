@@ -19,6 +19,7 @@ import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.sql.TaskQueries;
 import dev.bellows.runtime.step.Generator;
 import dev.bellows.runtime.step.Steps;
+import dev.bellows.runtime.user.UserCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -56,7 +57,13 @@ final class RunRole {
         int writes = task.stepsOf(Operation.WriteFiles.class).size();
         edgeBytes = memory / BUFFER_SHARE / Math.max(1, edges);
         fileBytes = memory / BUFFER_SHARE / Math.max(1, writes);
-        steps = new Steps(plan, new Workspace(memory - edges * edgeBytes - writes * fileBytes, task.scratch()));
+        steps = new Steps(
+                plan,
+                new Workspace(memory - edges * edgeBytes - writes * fileBytes, task.scratch()),
+                new UserCode(
+                        task.host().baseDirectory(),
+                        task.host().variables(),
+                        task.environment().pod().pluginFolder()));
         queries = new TaskQueries(
                 plan,
                 new Workspace(memory, task.scratch()),

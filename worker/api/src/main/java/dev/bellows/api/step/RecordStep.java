@@ -1,0 +1,26 @@
+package dev.bellows.api.step;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's step, the same class in a batch and in a stream. It needs a public constructor with no arguments. One thread
+ * calls it. An instance serves many keys and may be replaced at any time, so anything that affects results belongs in
+ * the {@link StepContext}'s state, and not in its fields.
+ */
+public interface RecordStep {
+    /** Called once, before any record, with the step's {@code config}. */
+    default void open(Map<String, String> config) throws Exception {}
+
+    /**
+     * Takes one record, which it may change and emit. A {@link RejectedRecordException} makes it a bad record, and undoes
+     * what this call emitted and stored. Any other exception fails the task.
+     */
+    void process(Map<String, @Nullable Object> record, StepContext context) throws Exception;
+
+    /** In a batch, called after each key's last record. A stream has no last record, so it never calls this. */
+    default void finishKey(StepContext context) throws Exception {}
+
+    /** Called once, after success or failure. */
+    default void close() throws Exception {}
+}

@@ -1,0 +1,130 @@
+package dev.bellows.runtime.user;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A program's standard input and output, each served by a thread of its own. The step's thread waits for either at
+ * once and never for one alone, so no order of reading and writing in the program can deadlock with it.
+ */
+final class Pipes {
+    static final int CHUNK_BYTES = 64 << 10;
+
+    private static final int CHUNKS_AHEAD = 2;
+
+    private final Duration patience;
+    private final ArrayDeque<byte[]> toProgram = new ArrayDeque<>();
+    private final ArrayDeque<byte[]> fromProgram = new ArrayDeque<>();
+    private boolean inputEnded;
+    private boolean inputRefused;
+    private boolean outputEnded;
+    private boolean closed;
+
+    Pipes(Process process, Duration patience) {
+        this.patience = patience;
+        Program.inBackground("exec-input", () -> write(process.getOutputStream()));
+        Program.inBackground("exec-output", () -> read(process.getInputStream()));
+    }
+
+    /** Does not wait. To keep the queue short, follow it with {@code receive(true)} until that gives null. */
+    synchronized void send(byte[] chunk) {
+        if (!inputRefused) {
+            toProgram.add(chunk);
+            notifyAll();
+        }
+    }
+
+    synchronized void endInput() {
+        inputEnded = true;
+        notifyAll();
+    }
+
+    /**
+     * The next chunk of output. It is null at the end of the output or, if {@code onlyUntilSent}, when there is room to
+     * send more.
+     */
+    synchronized byte @Nullable [] receive(boolean onlyUntilSent) throws InterruptedException, TimeoutException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        int unsent = toProgram.size();
+        while (fromProgram.isEmpty() && !(onlyUntilSent ? toProgram.size() < CHUNKS_AHEAD : outputEnded)) {
+            if (toProgram.size() < unsent) {
+                unsent = toProgram.size();
+                deadline = System.nanoTime() + patience.toNanos();
+            }
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+                throw new TimeoutException();
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        if (fromProgram.size() >= CHUNKS_AHEAD) {
+            notifyAll();
+        }
+        return fromProgram.poll();
+    }
+
+    /** Whether the program has closed its output, and all of it has been received. */
+    synchronized boolean isDrained() {
+        return outputEnded && fromProgram.isEmpty();
+    }
+
+    synchronized void close() {
+        closed = true;
+        notifyAll();
+    }
+
+    private void write(OutputStream input) throws IOException, InterruptedException {
+        try (input) {
+            for (byte[] chunk = nextToWrite(); chunk != null; chunk = nextToWrite()) {
+                input.write(chunk);
+                input.flush();
+            }
+        } finally {
+            // A filter such as head may stop reading early. Its exit status tells whether that was a fault.
+            synchronized (this) {
+                inputRefused = true;
+                toProgram.clear();
+                notifyAll();
+            }
+        }
+    }
+
+    private synchronized byte @Nullable [] nextToWrite() throws InterruptedException {
+        while (toProgram.isEmpty() && !inputEnded && !closed) {
+            wait();
+        }
+        notifyAll();
+        return closed ? null : toProgram.poll();
+    }
+
+    private void read(InputStream output) throws IOException, InterruptedException {
+        try (output) {
+            byte[] buffer = new byte[CHUNK_BYTES];
+            for (int count = output.read(buffer); count >= 0; count = output.read(buffer)) {
+                deliver(Arrays.copyOf(buffer, count));
+            }
+        } finally {
+            synchronized (this) {
+                outputEnded = true;
+                notifyAll();
+            }
+        }
+    }
+
+    private synchronized void deliver(byte[] chunk) throws InterruptedException {
+        while (fromProgram.size() >= CHUNKS_AHEAD && !closed) {
+            wait();
+        }
+        if (!closed) {
+            fromProgram.add(chunk);
+            notifyAll();
+        }
+    }
+}

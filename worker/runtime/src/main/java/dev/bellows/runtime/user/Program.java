@@ -1,0 +1,223 @@
+package dev.bellows.runtime.user;
+
+import dev.bellows.model.graph.Limits;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.row.BadRecordException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A running program that takes lines and gives lines. Whatever goes wrong with it is a {@link StepFailure}. */
+final class Program implements AutoCloseable {
+    private static final long EXIT_GRACE_MILLIS = 500;
+
+    /** For these, status 1 only means that no line matched, as may happen in any one task. */
+    private static final Pattern SEARCHERS = Pattern.compile("(.*/)?[ef]?grep");
+
+    private final String step;
+    private final Operation.Exec exec;
+    private final Process process;
+    private final Pipes pipes;
+    private final ErrorTail errors;
+    private final ByteArrayOutputStream unsent = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream partLine = new ByteArrayOutputStream();
+    private byte[] chunk = new byte[0];
+    private int position;
+
+    Program(String step, Operation.Exec exec, UserCode code) {
+        this.step = step;
+        this.exec = exec;
+        var builder =
+                new ProcessBuilder(exec.command()).directory(code.directory().toFile());
+        builder.environment().putAll(code.variables());
+        if (exec.protocol() == Operation.Exec.Protocol.REPLY) {
+            // Python holds back what it prints to a pipe, and so would never answer.
+            builder.environment().putIfAbsent("PYTHONUNBUFFERED", "1");
+        }
+        try {
+            process = builder.start();
+        } catch (IOException e) {
+            String reason = Objects.requireNonNullElse(e.getCause(), e).getMessage();
+            throw StepFailure.retryable(step, "cannot start " + name() + ": " + reason, e);
+        }
+        pipes = new Pipes(process, exec.timeout());
+        errors = new ErrorTail(process.getErrorStream());
+    }
+
+    /** Queues a line. True when enough are queued to be worth a {@link #flush}. */
+    boolean write(byte[] line) {
+        for (byte next : line) {
+            if (next == '\n') {
+                throw new BadRecordException("the record has a line break, which only the JsonLines format can pass");
+            }
+        }
+        unsent.writeBytes(line);
+        unsent.write('\n');
+        return unsent.size() >= Pipes.CHUNK_BYTES;
+    }
+
+    void flush() {
+        pipes.send(unsent.toByteArray());
+        unsent.reset();
+    }
+
+    void endInput() {
+        flush();
+        pipes.endInput();
+    }
+
+    /** Null at the end of the output or, if {@code onlyUntilSent}, as soon as the program can be given more. */
+    byte @Nullable [] readLine(boolean onlyUntilSent) {
+        while (true) {
+            int start = position;
+            while (position < chunk.length && chunk[position] != '\n') {
+                position++;
+            }
+            partLine.write(chunk, start, position - start);
+            if (partLine.size() > Limits.RECORD_BYTES) {
+                throw rubbish("printed a line of more than " + (Limits.RECORD_BYTES >> 20) + " MiB");
+            }
+            if (position < chunk.length) {
+                position++;
+                return takeLine();
+            }
+            byte[] next = receive(onlyUntilSent);
+            if (next == null) {
+                return partLine.size() > 0 && pipes.isDrained() ? takeLine() : null;
+            }
+            chunk = next;
+            position = 0;
+        }
+    }
+
+    private byte[] takeLine() {
+        byte[] line = partLine.toByteArray();
+        partLine.reset();
+        return line.length > 0 && line[line.length - 1] == '\r' ? Arrays.copyOf(line, line.length - 1) : line;
+    }
+
+    private byte @Nullable [] receive(boolean onlyUntilSent) {
+        try {
+            return pipes.receive(onlyUntilSent);
+        } catch (TimeoutException e) {
+            boolean replies = exec.protocol() == Operation.Exec.Protocol.REPLY;
+            throw hung("neither read nor printed anything", replies ? " (it must flush after each answer)" : "");
+        } catch (InterruptedException e) {
+            throw stopped(e);
+        }
+    }
+
+    /** Fails as soon as the program has, so that the rest of the input is not read in vain. */
+    void requireNotFailed() {
+        if (!process.isAlive()) {
+            awaitSuccess();
+        }
+    }
+
+    void awaitSuccess() {
+        try {
+            if (!process.waitFor(exec.timeout().toNanos(), TimeUnit.NANOSECONDS)) {
+                throw hung("closed its output and did not exit", "");
+            }
+        } catch (InterruptedException e) {
+            throw stopped(e);
+        }
+        int status = process.exitValue();
+        if (status != 0 && !(status == 1 && SEARCHERS.matcher(name()).matches())) {
+            throw failure("failed");
+        }
+    }
+
+    private StepFailure hung(String what, String hint) {
+        return failure("%s for its timeout of %ss%s"
+                .formatted(
+                        what,
+                        BigDecimal.valueOf(exec.timeout().toMillis(), 3)
+                                .stripTrailingZeros()
+                                .toPlainString(),
+                        hint));
+    }
+
+    /** A fault that another attempt may not meet, such as being killed. */
+    StepFailure failure(String what) {
+        return StepFailure.retryable(step, stopAndDescribe(what), null);
+    }
+
+    StepFailure rubbish(String what) {
+        String reason = stopAndDescribe(what);
+        // A program that is killed in the middle of a line has not printed rubbish of its own accord.
+        boolean cutShort =
+                pipes.isDrained() && position == chunk.length && chunk.length > 0 && chunk[position - 1] != '\n';
+        return cutShort ? StepFailure.retryable(step, reason, null) : StepFailure.permanent(step, reason);
+    }
+
+    private String stopAndDescribe(String what) {
+        try {
+            pipes.endInput();
+            String status = process.waitFor(EXIT_GRACE_MILLIS, TimeUnit.MILLISECONDS)
+                    ? "Exit status " + process.exitValue()
+                    : "It was still running, and was killed";
+            close();
+            String tail = errors.text();
+            return "%s %s. %s. %s"
+                    .formatted(
+                            name(),
+                            what,
+                            status,
+                            tail.isEmpty() ? "No standard error" : "Standard error ends: " + tail);
+        } catch (InterruptedException e) {
+            throw stopped(e);
+        }
+    }
+
+    private StepFailure stopped(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return StepFailure.retryable(step, "stopped while waiting for " + name(), cause);
+    }
+
+    private String name() {
+        return exec.command().get(0);
+    }
+
+    /** Kills the program and all that it started. */
+    @Override
+    public void close() {
+        pipes.close();
+        if (process.isAlive()) {
+            List<ProcessHandle> descendants = process.descendants().toList();
+            // Unlike the process's own method, the handle's does not wait for a thread that is writing to it.
+            process.toHandle().destroyForcibly();
+            descendants.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    @FunctionalInterface
+    interface Pump {
+        void run() throws IOException, InterruptedException;
+    }
+
+    static Thread inBackground(String name, Pump pump) {
+        var thread = new Thread(
+                () -> {
+                    try {
+                        pump.run();
+                    } catch (IOException | InterruptedException e) {
+                        // A pipe breaks when the program ends, and its exit status says more than this could.
+                        LoggerFactory.getLogger(Program.class).debug("{} ended", name, e);
+                    }
+                },
+                name);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+}

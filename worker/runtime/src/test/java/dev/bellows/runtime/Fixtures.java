@@ -1,0 +1,162 @@
+package dev.bellows.runtime;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.InputConstraint;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.OnError;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.RunPolicy;
+import dev.bellows.model.graph.Scaling;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.runtime.exec.Roots;
+import dev.bellows.runtime.exec.Source;
+import dev.bellows.runtime.exec.StepExecutor;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.step.Steps;
+import dev.bellows.runtime.user.UserCode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Records and plans for tests, and a way to run one vertex in memory. */
+public final class Fixtures {
+    private Fixtures() {}
+
+    /** Names and values in turn. An Integer stands for a Long. */
+    public static Row row(Object... namesAndValues) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            Object value = namesAndValues[i + 1];
+            fields.put((String) namesAndValues[i], value instanceof Integer small ? (Object) small.longValue() : value);
+        }
+        return Row.of(fields);
+    }
+
+    public static List<Row> numbers(int count) {
+        Schema schema = Schema.of("n");
+        return LongStream.range(0, count)
+                .mapToObj(n -> new Row(schema, new Object[] {n}))
+                .toList();
+    }
+
+    public static List<Row> drain(RowCursor cursor) {
+        return Stream.generate(cursor::next).takeWhile(Objects::nonNull).toList();
+    }
+
+    public static Link link(String from, String to, Edge.Output output, String when) {
+        var edge = new Edge(
+                from,
+                to,
+                Edge.Routing.FORWARD,
+                List.of(),
+                List.of(),
+                when == null ? null : new Expression(when),
+                Edge.Exchange.BLOCKING,
+                output);
+        return Link.of(
+                new Graph("graph", List.of(vertex(from), vertex(to)), List.of(edge), RunPolicy.DEFAULT, null, null),
+                edge);
+    }
+
+    private static Vertex vertex(String name) {
+        return new Vertex(
+                name, Mode.BATCH, List.of(), null, 1, null, null, InputConstraint.ANY, Scaling.DEFAULT, OnError.FAIL);
+    }
+
+    /** Steps named s0, s1 and so on. The first takes the edges from {@code inputs}; an edge to "out" takes the last. */
+    public static VertexPlan chain(List<String> inputs, List<? extends Operation> operations) {
+        List<Step> steps = new ArrayList<>();
+        List<Step.Input> before = inputs.stream().map(Step.Input::vertex).toList();
+        for (Operation operation : operations) {
+            String name = "s" + steps.size();
+            steps.add(new Step(name, before, operation));
+            before = List.of(Step.Input.step(name));
+        }
+        return plan(inputs, steps);
+    }
+
+    public static VertexPlan chain(Operation... operations) {
+        return chain(List.of("in"), List.of(operations));
+    }
+
+    public static VertexPlan plan(List<String> inputs, List<Step> steps) {
+        List<Link> links = inputs.stream()
+                .map(from -> link(from, "it", Edge.Output.MAIN, null))
+                .toList();
+        return new VertexPlan(
+                "it", Mode.BATCH, steps, OnError.FAIL, links, List.of(link("it", "out", Edge.Output.MAIN, null)));
+    }
+
+    public static VertexPlan with(VertexPlan plan, Mode mode, OnError onError, Link... moreOutputs) {
+        List<Link> outputs = new ArrayList<>(plan.outputs());
+        outputs.addAll(List.of(moreOutputs));
+        return new VertexPlan(plan.vertex(), mode, plan.steps(), onError, plan.inputs(), outputs);
+    }
+
+    public static Steps steps(VertexPlan plan, Workspace workspace) {
+        return new Steps(plan, workspace, new UserCode(workspace.spillFolder(), Map.of("GREETING", "hello"), null));
+    }
+
+    /** What a vertex sent, by consumer. */
+    public record Sent(Map<String, List<Row>> edges, long dropped) {
+        public List<Row> out() {
+            return edges.get("out");
+        }
+    }
+
+    /** {@code inputs} are in the order of the plan's edges. */
+    public static Sent run(VertexPlan plan, Workspace workspace, List<List<Row>> inputs) {
+        Map<String, List<Row>> sent = new HashMap<>();
+        plan.outputs().forEach(link -> sent.put(link.edge().to(), new ArrayList<>()));
+        Map<Step.Input, Source> sources = new LinkedHashMap<>();
+        for (int i = 0; i < inputs.size(); i++) {
+            sources.put(Step.Input.vertex(plan.inputs().get(i).edge().from()), Source.of(RowCursor.of(inputs.get(i))));
+        }
+        try (var executor = new StepExecutor(
+                plan,
+                steps(plan, workspace)::operator,
+                link -> sent.get(link.edge().to())::add)) {
+            new Roots(executor, sources).run();
+            return new Sent(sent, executor.dropped());
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    public static Sent run(VertexPlan plan, Path folder, List<Row> input) {
+        return run(plan, new Workspace(8 << 20, folder), List.of(input));
+    }
+
+    public static Operation filter(String condition) {
+        return new Operation.Filter(new Expression(condition));
+    }
+
+    public static Operation set(String field, String expression) {
+        return new Operation.SetFields(Map.of(field, new Expression(expression)));
+    }
+
+    public static Operation explode(String field, String from) {
+        return new Operation.Explode(field, new Expression(from));
+    }
+
+    /** How often each record comes. Far quicker than AssertJ's comparison in any order. */
+    public static Map<Row, Long> tally(Collection<Row> rows) {
+        return rows.stream().collect(Collectors.groupingBy(row -> row, Collectors.counting()));
+    }
+}
