@@ -581,6 +581,11 @@ spec:
                                 - "Pipe"
                                 - "Reply"
                                 type: "string"
+                              timeout:
+                                description: "How long the program may keep the step\
+                                  \ waiting while it neither reads nor prints. Default:\
+                                  \ 5m for Pipe, 30s for Reply."
+                                type: "string"
                             required:
                             - "command"
                             type: "object"

@@ -48,7 +48,7 @@ class KeyEncoderTest {
                 List.of(Long.MAX_VALUE),
                 List.of(0x1p63),
                 List.of(Long.MIN_VALUE, -0x1p63),
-                List.of(2e23, new BigDecimal("2E+23")),
+                List.of(Double.valueOf("2e23"), new BigDecimal("2E+23")),
                 List.of(Double.NaN, Double.longBitsToDouble(-1)),
                 List.of(Double.POSITIVE_INFINITY),
                 List.of(new BigDecimal("1E+400")),
