@@ -26,17 +26,17 @@ public record DataVolume(Workspace workspace) {
     }
 
     public void write(String path, String content) {
-        shell(content, "mkdir -p \"$(dirname \"$1\")\" && cat >\"$1\"", path);
+        shell("mkdir -p \"$(dirname \"$1\")\" && printf %s \"$2\" >\"$1\"", path, content);
     }
 
     /** The names in a folder, hidden ones too; none if it does not exist. */
     public List<String> list(String folder) {
-        return shell("", "[ ! -e \"$1\" ] || ls -A \"$1\"", folder).lines().toList();
+        return shell("[ ! -e \"$1\" ] || ls -A \"$1\"", folder).lines().toList();
     }
 
     /** The lines of all the files in a folder. */
     public List<String> lines(String folder) {
-        return shell("", "cat \"$1\"/*", folder).lines().toList();
+        return shell("cat \"$1\"/*", folder).lines().toList();
     }
 
     /** The records of all the JSON Lines files in a folder. */
@@ -46,18 +46,14 @@ public record DataVolume(Workspace workspace) {
 
     /** The files at any depth under a folder. */
     public List<String> files(String folder) {
-        return shell("", "[ ! -e \"$1\" ] || find \"$1\" -type f", folder)
-                .lines()
-                .toList();
+        return shell("[ ! -e \"$1\" ] || find \"$1\" -type f", folder).lines().toList();
     }
 
     public void remove(String path) {
-        shell("", "rm -rf \"$1\"", path);
+        shell("rm -rf \"$1\"", path);
     }
 
-    private String shell(String input, String script, String argument) {
-        return workspace
-                .tryKubectl(input, "exec", "--stdin", "data", "--", "sh", "-c", script, "sh", argument)
-                .succeeded();
+    private String shell(String script, String... arguments) {
+        return workspace.shell("data", script, arguments);
     }
 }

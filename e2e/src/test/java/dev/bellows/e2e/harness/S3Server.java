@@ -33,11 +33,9 @@ public record S3Server(Workspace workspace) {
                 -master.peers=none, -s3, -s3.port.iceberg=0, -master.volumeSizeLimitMB=64, -volume.max=50], \
                 readinessProbe: {tcpSocket: {port: 8333}, periodSeconds: 1}""";
         Fixture.start(workspace, NAME, container.formatted(Cluster.image("fixtures")), "emptyDir: {}");
-        var server = new S3Server(workspace);
-        Await.until(
-                "the bucket",
-                () -> server.shell("s3.bucket.create -name " + BUCKET).output().contains("created bucket"));
-        return server;
+        String create = "echo s3.bucket.create -name $1 | /opt/weed shell -master=127.0.0.1:9333 || true";
+        Await.until("the bucket", () -> workspace.shell(NAME, create, BUCKET).contains("created bucket"));
+        return new S3Server(workspace);
     }
 
     /** The keys of all the objects in the bucket. */
@@ -48,19 +46,19 @@ public record S3Server(Workspace workspace) {
     /** The records of all the JSON Lines objects in a folder. */
     public List<JsonNode> records(String folder) {
         return keysUnder(folder + "/").stream()
-                .flatMap(key -> fetch(key).succeeded().lines())
+                .flatMap(key -> fetch(key).lines())
                 .map(Cluster::json)
                 .toList();
     }
 
     private List<String> keysUnder(String folder) {
-        Command listing = fetch(folder);
-        if (listing.errors().contains("404 Not Found")) {
+        String listing = fetch(folder);
+        if (listing.contains("404 Not Found")) {
             // SeaweedFS removes an emptied folder some time after its last object.
             return List.of();
         }
         List<String> keys = new ArrayList<>();
-        for (JsonNode entry : Cluster.json(listing.succeeded()).path("Entries")) {
+        for (JsonNode entry : Cluster.json(listing).path("Entries")) {
             String key = entry.path("FullPath").asText().substring(ROOT.length());
             boolean isFolder = (entry.path("Mode").asLong() & FOLDER_BIT) != 0;
             keys.addAll(isFolder ? keysUnder(key + "/") : List.of(key));
@@ -69,18 +67,12 @@ public record S3Server(Workspace workspace) {
     }
 
     /** Asks SeaweedFS's own file server, so that no code of Bellows has a part in the answer. */
-    private Command fetch(String key) {
+    private String fetch(String key) {
         String url = "http://127.0.0.1:8888" + ROOT + key;
-        return workspace.tryKubectl(
-                "", "exec", NAME, "--", "busybox", "wget", "-qO-", "--header", "Accept: application/json", url);
+        return workspace.shell(NAME, "wget -qO- --header 'Accept: application/json' \"$1\" 2>&1 || true", url);
     }
 
     public void stop() {
         workspace.kubectl("delete", "pod,service,secret", NAME, "--wait=false");
-    }
-
-    private Command shell(String commands) {
-        return workspace.tryKubectl(
-                commands + "\n", "exec", "--stdin", NAME, "--", "/opt/weed", "shell", "-master=127.0.0.1:9333");
     }
 }

@@ -71,6 +71,23 @@ public record Workspace(String namespace) {
         return tryKubectl("", arguments).succeeded();
     }
 
+    /**
+     * What a script prints in a pod. The script may run twice. containerd 1.6 now and then cuts the streams of an exec
+     * short, so nothing goes through standard input, and output counts only if it has its last line.
+     */
+    public String shell(String pod, String script, String... arguments) {
+        String end = "end-of-output\n";
+        String[] command = Stream.concat(
+                        Stream.of("exec", pod, "--", "sh", "-c", "{ " + script + "; } && echo " + end, "sh"),
+                        Stream.of(arguments))
+                .toArray(String[]::new);
+        return Await.present(
+                "all the output of " + script,
+                () -> Optional.of(kubectl(command))
+                        .filter(output -> output.endsWith(end))
+                        .map(output -> output.substring(0, output.length() - end.length())));
+    }
+
     public void apply(String manifest) {
         tryKubectl(manifest, "apply", "--filename", "-").succeeded();
     }
