@@ -9,3 +9,9 @@ worker:
     requests: {cpu: 20m, memory: 128Mi}
   env:
     - {name: JAVA_TOOL_OPTIONS, value: "-XX:TieredStopAtLevel=1"}
+developmentBroker:
+  enabled: true
+  resources:
+    requests: {cpu: 20m, memory: 256Mi}
+  env:
+    - {name: JAVA_TOOL_OPTIONS, value: "-XX:TieredStopAtLevel=1"}

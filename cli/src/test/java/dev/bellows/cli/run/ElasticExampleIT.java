@@ -1,0 +1,26 @@
+package dev.bellows.cli.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Needs nothing but a JDK, but follows a load that takes minutes to rise and fall. */
+class ElasticExampleIT {
+    @Test
+    void theSlowVertexGrowsAndShrinksThroughDivisors(@TempDir Path folder) throws Exception {
+        WatchedRun run = WatchedRun.ofExample(
+                "elastic-stream", folder, seen -> seen.progress().contains("LoadFell"));
+
+        assertThat(run.progress()).containsSubsequence("enrich: 1 → ", "LoadRose", "LoadFell");
+        assertThat(run.status().vertex("enrich").orElseThrow().decisions())
+                .allSatisfy(decision -> assertThat(decision.to()).isIn(1, 2, 3, 6));
+        // Whole windows hold from 100 orders, when it is quiet, to 1,000 in the rush.
+        assertThat(run.results().stream()
+                        .skip(1)
+                        .map(window -> window.path("orders").asInt()))
+                .contains(1_000)
+                .allMatch(orders -> orders >= 100 && orders <= 1_000);
+    }
+}
