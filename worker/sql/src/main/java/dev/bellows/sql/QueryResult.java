@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class QueryResult implements SqlEngine.Result {
     private static final String TABLE = Database.STORAGE_SCHEMA + ".result";
 
+    private static final Pattern NESTED_TIMESTAMP = Pattern.compile("\\bTIMESTAMP(_S|_MS|_NS)?(?=[,)\\[])");
+
     private final String step;
     private final Database database;
     private final ResultSet rows;
@@ -38,7 +40,7 @@ final class QueryResult implements SqlEngine.Result {
         try (ResultSet count = database.stream("SELECT count(*) FROM " + TABLE)) {
             this.remaining = count.next() ? count.getLong(1) : 0;
         }
-        this.rows = database.stream("FROM " + TABLE);
+        this.rows = database.stream("SELECT " + selectList(database) + " FROM " + TABLE);
         ResultSetMetaData described = rows.getMetaData();
         for (int i = 1; i <= described.getColumnCount(); i++) {
             if (!described.getColumnLabel(i).startsWith(RecordView.FILLER)) {
@@ -48,6 +50,19 @@ final class QueryResult implements SqlEngine.Result {
             }
         }
         this.schema = Schema.of(columns.stream().map(Column::name).toList());
+    }
+
+    /** Inside a list or a struct, only a timestamp with a zone comes out of the driver unchanged. */
+    private static String selectList(Database database) throws SQLException {
+        List<String> items = new ArrayList<>();
+        try (ResultSet described = database.stream("DESCRIBE " + TABLE)) {
+            while (described.next()) {
+                String name = Database.identifier(described.getString("column_name"));
+                Matcher type = NESTED_TIMESTAMP.matcher(described.getString("column_type"));
+                items.add(type.find() ? name + "::" + type.replaceAll("TIMESTAMPTZ") + " AS " + name : name);
+            }
+        }
+        return String.join(", ", items);
     }
 
     /** The driver's own class for a timestamp would pass through the machine's time zone. */

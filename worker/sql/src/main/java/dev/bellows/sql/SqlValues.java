@@ -152,8 +152,6 @@ final class SqlValues {
             return whole.longValue();
         } else if (value instanceof LocalDateTime time) {
             return time.toInstant(ZoneOffset.UTC);
-        } else if (value instanceof Timestamp time) {
-            return time.toLocalDateTime().toInstant(ZoneOffset.UTC);
         } else if (value instanceof OffsetDateTime time) {
             return time.toInstant();
         } else if (value instanceof Blob blob) {

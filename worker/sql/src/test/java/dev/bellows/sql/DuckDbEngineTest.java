@@ -95,6 +95,20 @@ class DuckDbEngineTest {
     }
 
     @Test
+    void aTimestampThatTheMachinesClocksSkipComesOutAsItIs() {
+        TimeZone before = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("Europe/Berlin"));
+        try {
+            Instant skipped = Instant.parse("2024-03-31T02:30:00Z");
+            assertThat(run("SELECT t, [{'at': t}] AS nested FROM (SELECT TIMESTAMP '2024-03-31 02:30:00' AS t)"))
+                    .extracting(Row::toMap)
+                    .containsExactly(Map.of("t", skipped, "nested", List.of(Map.of("at", skipped))));
+        } finally {
+            TimeZone.setDefault(before);
+        }
+    }
+
+    @Test
     void anEmptyTableKeepsItsColumnsAndTheirTypes() {
         var empty = new SqlEngine.RecordTable(
                 List.of("input"), List.of(new Column("day", ValueType.of(ValueType.Kind.DATE))), 0, RowCursor.EMPTY);
