@@ -28,6 +28,7 @@
     <module>cli</module>
     <module>examples/plugins/encrypted-shuffle</module>
     <module>examples/plugins/waves-manager</module>
+    <module>examples/java-step</module>
     <module>examples/tpch</module>
     <module>e2e</module>
   </modules>

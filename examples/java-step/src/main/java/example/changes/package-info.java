@@ -1,0 +1,5 @@
+/** An example of a {@code java} step. */
+@NullMarked
+package example.changes;
+
+import org.jspecify.annotations.NullMarked;
