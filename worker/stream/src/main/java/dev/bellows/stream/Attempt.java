@@ -63,7 +63,7 @@ final class Attempt implements AutoCloseable {
         try {
             streams = new KafkaStreams(
                     VertexTopology.of(plan, names, wiring, replica, space),
-                    Tuning.streams(connection, plan.vertex(), settings),
+                    Tuning.streams(connection, plan, settings),
                     clients);
         } catch (RuntimeException e) {
             replica.close();

@@ -20,18 +20,12 @@ final class BusyClock {
     private int depth;
 
     <T> T mayWait(Supplier<T> call) {
-        if (!enter()) {
-            try {
-                return call.get();
-            } finally {
-                leave(0);
-            }
-        }
+        boolean outermost = enter();
         long before = THREADS.getCurrentThreadCpuTime();
         try {
             return call.get();
         } finally {
-            leave(THREADS.getCurrentThreadCpuTime() - before);
+            leave(outermost ? THREADS.getCurrentThreadCpuTime() - before : 0);
         }
     }
 

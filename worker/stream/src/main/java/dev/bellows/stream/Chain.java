@@ -39,6 +39,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +104,7 @@ final class Chain implements AutoCloseable {
         return steps.operator(step);
     }
 
-    private static Operator passingOn(java.util.function.Consumer<Row> writer) {
+    private static Operator passingOn(Consumer<Row> writer) {
         return (input, row, out) -> {
             writer.accept(row);
             out.emit(row);

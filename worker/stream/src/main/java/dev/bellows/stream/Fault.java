@@ -3,6 +3,7 @@ package dev.bellows.stream;
 import dev.bellows.model.stream.StreamSample;
 import dev.bellows.runtime.exec.StepFailure;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
@@ -67,7 +68,7 @@ record Fault(Outlook outlook, StreamSample.Failure failure) {
 
     /** A broker's Service may not exist yet. The client says so only in the text of a general exception. */
     private static boolean isUnknownHost(Throwable cause) {
-        return cause instanceof org.apache.kafka.common.config.ConfigException
+        return cause instanceof ConfigException
                 && String.valueOf(cause.getMessage()).contains("No resolvable bootstrap urls");
     }
 

@@ -9,6 +9,7 @@ import dev.bellows.runtime.task.CommittedRows;
 import dev.bellows.stream.edge.Sender;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -54,7 +55,7 @@ final class Publication implements Sender, AutoCloseable {
     }
 
     /** {@code last} runs in the last transaction, after every record. */
-    void publish(CommittedRows rows, java.util.function.Consumer<Row> writer, Runnable last) {
+    void publish(CommittedRows rows, Consumer<Row> writer, Runnable last) {
         // This fences any earlier attempt and settles its transaction, so it comes before the progress is read.
         producer.initTransactions();
         OffsetAndMetadata note = group.committed(Set.of(anchor)).get(anchor);

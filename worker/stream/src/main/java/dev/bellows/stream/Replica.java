@@ -33,6 +33,9 @@ final class Replica implements AutoCloseable {
 
     private static final long WATERMARK_PERIOD_MILLIS = 500;
 
+    /** Each key group's watermarks go to every partition, which with hundreds of both would crowd the records out. */
+    private static final long MOST_WATERMARKS_A_MILLISECOND = 50;
+
     private final VertexPlan plan;
     private final Duration idleTimeout;
     private final Surroundings surroundings;
@@ -40,6 +43,7 @@ final class Replica implements AutoCloseable {
     private final Map<Integer, Held> held = new ConcurrentHashMap<>();
     private final Set<String> tableTopics;
     private final Chain chain;
+    private final long outputPartitions;
     private long watermarksSentAt;
 
     /**
@@ -74,6 +78,7 @@ final class Replica implements AutoCloseable {
         this.plan = plan;
         this.idleTimeout = settings.idleTimeout();
         this.surroundings = surroundings;
+        outputPartitions = plan.outputs().stream().mapToLong(Link::partitions).sum();
         plan.inputs().forEach(this::addEdge);
         plan.steps().forEach(this::addIfRoot);
         chain = new Chain(plan, settings, surroundings.printer(), surroundings.meters());
@@ -139,10 +144,15 @@ final class Replica implements AutoCloseable {
         Held entry = Objects.requireNonNull(held.get(group.index()));
         entry.behind = group.tick(1 + TICK.toMillis() / held.size());
         entry.pending = entry.behind ? group.pending() : 0;
-        if (chain.sendsWatermarks() && group.now() - watermarksSentAt >= WATERMARK_PERIOD_MILLIS) {
+        if (chain.sendsWatermarks() && group.now() - watermarksSentAt >= watermarkPeriod()) {
             watermarksSentAt = group.now();
             sendWatermarks(group);
         }
+    }
+
+    private long watermarkPeriod() {
+        long watermarks = outputPartitions * held.size() * chain.clocks().size();
+        return Math.max(WATERMARK_PERIOD_MILLIS, watermarks / MOST_WATERMARKS_A_MILLISECOND);
     }
 
     /** All of a host's key groups write through one producer in one transaction, so any may speak for the others. */

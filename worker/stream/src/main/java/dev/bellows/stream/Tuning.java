@@ -1,6 +1,10 @@
 package dev.bellows.stream;
 
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.stream.StreamTopics;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -13,6 +17,12 @@ import org.apache.kafka.streams.processor.assignment.assignors.StickyTaskAssigno
 final class Tuning {
     static final int COMMIT_MILLIS = 200;
 
+    /** The key groups of a killed pod stand still until its open transaction times out, so this is kept short. */
+    private static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(10);
+
+    /** The most that brokers allow by default. */
+    private static final Duration LONGEST_TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
+
     private static final long LARGEST_CACHE = 16 << 20;
 
     private Tuning() {}
@@ -24,9 +34,9 @@ final class Tuning {
         return settings;
     }
 
-    static StreamsConfig streams(Map<String, Object> connection, String vertex, StreamSettings host) {
+    static StreamsConfig streams(Map<String, Object> connection, VertexPlan plan, StreamSettings host) {
         var settings = new HashMap<>(connection);
-        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, host.kafka().names().group(vertex));
+        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, host.kafka().names().group(plan.vertex()));
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, COMMIT_MILLIS);
         settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, host.kafka().replicationFactor());
@@ -36,6 +46,7 @@ final class Tuning {
         settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
         rescaleQuickly(settings);
         shareFairly(settings);
+        allowForPrograms(settings, plan);
         return new StreamsConfig(settings, false) {};
     }
 
@@ -50,6 +61,19 @@ final class Tuning {
         settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 100);
         // A pod joins a rebalance only when it polls, which is after it has worked through the last poll's records.
         settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 200);
+    }
+
+    /** A transaction stays open while a program thinks, and a poll's records are all answered before the next poll. */
+    private static void allowForPrograms(Map<String, Object> settings, VertexPlan plan) {
+        long timeout = TRANSACTION_TIMEOUT.toMillis();
+        for (Step step : plan.steps()) {
+            if (step.operation() instanceof Operation.Exec exec) {
+                timeout =
+                        Math.max(timeout, Math.min(exec.timeout().toMillis(), LONGEST_TRANSACTION_TIMEOUT.toMillis()));
+                settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 50);
+            }
+        }
+        settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int) timeout);
     }
 
     private static void shareFairly(Map<String, Object> settings) {

@@ -64,6 +64,10 @@ final class OnKafka implements AutoCloseable {
         admin.createTopics(topics).all().get();
     }
 
+    static void restartBroker(Runnable duringOutage) {
+        BROKER.restart(duringOutage);
+    }
+
     String topic(String name) {
         return prefix + name;
     }

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StreamHostTest {
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final String COPY = """
             vertices:
               - name: copy
@@ -165,8 +166,6 @@ class StreamHostTest {
     private static StreamSample sampleOf(StreamPod pod) {
         return StreamSample.fromJson(get(pod, StreamSample.PATH).body());
     }
-
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     private static HttpResponse<String> get(StreamPod pod, String path) {
         var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + pod.port() + path))

@@ -182,7 +182,7 @@ class WindowsTest {
         }
     }
 
-    /** The time field first appears in the middle vertex, and the last window waits on the first one's output. */
+    /** The time field first appears in the second vertex, and the last window waits on the first one's output. */
     private static final String DEEP = """
             vertices:
               - {name: source, steps: [read: {topic: in, format: JsonLines}]}
