@@ -75,7 +75,7 @@ final class Outcomes {
                 interrupt(stage, attempt, "was lost with its node");
             }
         } else if (pod.state() == PodState.OUT_OF_MEMORY) {
-            outOfMemory(stage, attempt);
+            outOfMemory(stage, attempt, "was killed for running out of memory");
         } else if (pod.state() == PodState.FAILED) {
             failed(stage, attempt, pod);
         } else if (pod.state() != PodState.RUNNING) {
@@ -190,6 +190,8 @@ final class Outcomes {
         Optional<Stage> producer = lostProducer(stage, failure.lostInput());
         if (producer.isPresent()) {
             rerun(producer.get(), stage, failure.cause());
+        } else if (failure.outOfMemory()) {
+            outOfMemory(stage, attempt, cause);
         } else if (failure.permanent()) {
             stage.failedAttempts++;
             giveUp(stage, Words.task(pod.id()) + " " + cause);
@@ -219,13 +221,13 @@ final class Outcomes {
         pass.startOver(List.of(producer), Edge::carriesData);
     }
 
-    private void outOfMemory(Stage stage, Attempts.Live attempt) {
+    private void outOfMemory(Stage stage, Attempts.Live attempt, String cause) {
         // Tasks that are killed side by side raise the memory once, not once each.
         int tries = stage.attempts.of(attempt.task()).failures() + 1;
         if (tries > stage.memoryDoublings && stage.memoryDoublings < MOST_MEMORY_DOUBLINGS) {
             stage.memoryDoublings++;
         }
-        retry(stage, attempt, "OutOfMemory", "was killed for running out of memory");
+        retry(stage, attempt, "OutOfMemory", cause);
     }
 
     private void retry(Stage stage, Attempts.Live attempt, String reason, String cause) {

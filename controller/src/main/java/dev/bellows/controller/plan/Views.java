@@ -84,6 +84,12 @@ final class Views {
 
     private static InputSlice slice(Stage consumer, Stage producer, Layout.Part part) {
         boolean pipelined = consumer.region != null && consumer.region.members().contains(producer);
-        return new InputSlice(producer.name(), producer.epoch, part.producers(), part.partitions(), pipelined);
+        return new InputSlice(
+                producer.name(),
+                producer.epoch,
+                part.producers(),
+                part.partitions(),
+                pipelined,
+                !pipelined && producer.succeeded.containsAll(part.producers()));
     }
 }

@@ -8,6 +8,7 @@ import dev.bellows.crd.status.Condition;
 import dev.bellows.crd.status.Phase;
 import dev.bellows.crd.status.TaskCounts;
 import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.task.ReportCodec;
 import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskReport;
 import java.time.Duration;
@@ -121,6 +122,35 @@ class FailureTest {
                 .contains("vertex split: task 0 was killed for running out of memory; it will run again");
         assertThat(run.cluster.created)
                 .allMatch(pod -> pod.memoryDoublings() == pod.id().attempt());
+    }
+
+    @Test
+    void aWorkerThatRanOutOfHeapGetsMoreMemoryToo() {
+        var run = new Scenario(COUNT);
+        String report =
+                ReportCodec.encode(TaskReport.failed(TaskReport.Failure.ofMemory("aggregate", "Java heap space")));
+        run.doom(
+                pod -> is(pod, "count", 0) && pod.attempt() == 0,
+                pod -> run.failure(pod, ReportCodec.decode(report).orElseThrow().failure()));
+
+        assertThat(run.finish()).isEqualTo(Phase.SUCCEEDED);
+        assertThat(run.cluster.created)
+                .filteredOn(pod -> is(pod.id(), "count", 0))
+                .extracting(Action.StartPod::memoryDoublings)
+                .containsExactly(0, 1);
+    }
+
+    @Test
+    void aRunWhoseStoreWasWipedIsResumedFromItsSources() {
+        var run = new Scenario(COUNT);
+        run.until(() -> run.vertex("split").phase() == Phase.SUCCEEDED);
+        run.edit("suspend: true\n" + COUNT);
+        run.cluster.store.wipe();
+
+        run.edit(COUNT);
+
+        assertThat(run.finish()).isEqualTo(Phase.SUCCEEDED);
+        assertThat(run.started("split", Role.RUN)).hasSize(20);
     }
 
     @Test

@@ -187,13 +187,13 @@ public final class ModelCluster {
     private void work(Pod pod) {
         TaskAssignment task = pod.request.assignment();
         Vertex vertex = pod.graph.vertex(task.vertex());
-        if (!store.hasInput(task) || !peersAreThere(task) || ++pod.worked < ticksOfWork.applyAsInt(task)) {
+        Optional<String> lost = store.lostInput(task);
+        if (lost.isPresent()) {
+            var failure = TaskReport.Failure.ofLostInput(null, "checksum mismatch", lost.get());
+            pod.seen = ObservedPod.ended(pod.seen.id(), TaskReport.failed(failure), pod.seen.since(), now);
             return;
         }
-        Optional<String> lost = store.corruptInput(task);
-        if (lost.isPresent()) {
-            var failure = new TaskReport.Failure(null, "checksum mismatch", false, lost.get());
-            pod.seen = ObservedPod.ended(pod.seen.id(), TaskReport.failed(failure), pod.seen.since(), now);
+        if (!store.hasInput(task) || !peersAreThere(task) || ++pod.worked < ticksOfWork.applyAsInt(task)) {
             return;
         }
         if (task.role() == Role.RUN && !pod.seen.has(Mark.DELETING)) {

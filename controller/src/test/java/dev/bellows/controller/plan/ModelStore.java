@@ -37,11 +37,21 @@ final class ModelStore {
         }
         Key key = Key.of(task);
         TaskAssignment first = assigned.computeIfAbsent(key, unused -> task);
-        check(
-                first.inputs().equals(task.inputs()),
-                () -> "two attempts read different input: " + first + " and " + task);
+        check(work(first).equals(work(task)), () -> "two attempts read different input: " + first + " and " + task);
         int count = counts.computeIfAbsent(Key.whole(task), unused -> task.count());
         check(count == task.count(), () -> "the size changed after a task started: " + task);
+    }
+
+    private static List<?> work(TaskAssignment task) {
+        return task.inputs().stream()
+                .map(slice ->
+                        List.of(slice.from(), slice.epoch(), slice.producers(), slice.partitions(), slice.pipelined()))
+                .toList();
+    }
+
+    void wipe() {
+        commits.clear();
+        listings.clear();
     }
 
     boolean isCommitted(String vertex, int epoch, int task) {
@@ -66,9 +76,11 @@ final class ModelStore {
                 .allMatch(slice -> producers(slice).allMatch(commits::contains));
     }
 
-    Optional<String> corruptInput(TaskAssignment task) {
+    Optional<String> lostInput(TaskAssignment task) {
         return task.inputs().stream()
-                .filter(slice -> !slice.pipelined() && producers(slice).anyMatch(corrupt::contains))
+                .filter(slice -> !slice.pipelined()
+                        && producers(slice)
+                                .anyMatch(key -> commits.contains(key) ? corrupt.contains(key) : slice.committed()))
                 .map(InputSlice::from)
                 .findFirst();
     }
@@ -87,10 +99,7 @@ final class ModelStore {
                 check(whole, () -> "published before every task had committed: " + task);
                 published.add(task.vertex());
             }
-            case CLEAN -> {
-                commits.clear();
-                listings.clear();
-            }
+            case CLEAN -> wipe();
         }
     }
 

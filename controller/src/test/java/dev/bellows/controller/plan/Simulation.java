@@ -14,6 +14,7 @@ import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Objects;
@@ -52,11 +53,16 @@ public final class Simulation {
                 () -> isStormy() && random.nextInt(6) == 0 ? MISHAPS.get(random.nextInt(MISHAPS.size())) : Mishap.NONE,
                 () -> isStormy() && random.nextInt(3) == 0);
         operator = operators.apply(cluster, random.nextInt(3) == 0 ? Faults.NONE : faults);
-        cluster.ticksOfWork = task -> 1 + Math.floorMod(Objects.hash(seed, task.vertex(), task.index()), 3);
+        cluster.ticksOfWork = task ->
+                isStraggler(seed, task) ? 50 : 1 + Math.floorMod(Objects.hash(seed, task.vertex(), task.index()), 3);
         cluster.pieceBytes = (task, partition) ->
                 Math.floorMod(Objects.hash(seed, task.vertex(), partition), 4) == 0 ? 5_000 : 100L * task.index();
         cluster.listedBytes = Math.max(0, random.nextInt(5_000) - 500);
         limitRoom();
+    }
+
+    private static boolean isStraggler(long seed, TaskAssignment task) {
+        return task.index() == 3 && task.attempt() == 0 && Math.floorMod(Objects.hash(seed, task.vertex()), 4) == 0;
     }
 
     /** The seeds to try: {@code -Dbellows.runs} of them, from {@code -Dbellows.seed}. */

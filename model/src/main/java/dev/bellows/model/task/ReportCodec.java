@@ -90,6 +90,7 @@ public final class ReportCodec {
                 .setStep(clip(failure.step(), MAX_NAME_BYTES))
                 .setCause(clip(failure.cause(), MAX_CAUSE_BYTES))
                 .setPermanent(failure.permanent())
+                .setOutOfMemory(failure.outOfMemory())
                 .setLostInput(clip(failure.lostInput(), MAX_NAME_BYTES))
                 .build();
     }
@@ -118,7 +119,8 @@ public final class ReportCodec {
                                 nullIfEmpty(failure.getStep()),
                                 failure.getCause(),
                                 failure.getPermanent(),
-                                nullIfEmpty(failure.getLostInput()))
+                                nullIfEmpty(failure.getLostInput()),
+                                failure.getOutOfMemory())
                         : null);
     }
 

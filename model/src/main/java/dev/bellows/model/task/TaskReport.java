@@ -43,14 +43,24 @@ public record TaskReport(
      *
      * @param permanent true when another attempt would meet the same fault, as with a bad record
      * @param lostInput the upstream vertex whose committed data is missing or corrupt, and which must run again
+     * @param outOfMemory true when the heap ran out, so that another attempt may do better with more
      */
     public record Failure(
             @Nullable String step,
             String cause,
             boolean permanent,
-            @Nullable String lostInput) {
+            @Nullable String lostInput,
+            boolean outOfMemory) {
         public Failure(@Nullable String step, String cause, boolean permanent) {
-            this(step, cause, permanent, null);
+            this(step, cause, permanent, null, false);
+        }
+
+        public static Failure ofLostInput(@Nullable String step, String cause, String producer) {
+            return new Failure(step, cause, false, producer, false);
+        }
+
+        public static Failure ofMemory(@Nullable String step, String cause) {
+            return new Failure(step, cause, false, null, true);
         }
     }
 }

@@ -25,7 +25,7 @@ class ReportCodecTest {
                 7,
                 1,
                 Map.of("count", new EdgeOutput(1088, 7, List.of(64L, 0L, 1024L))),
-                new TaskReport.Failure("join", "gone", false, "split"));
+                TaskReport.Failure.ofLostInput("join", "gone", "split"));
 
         assertThat(ReportCodec.decode(FIRST_RELEASE + "\n")).contains(expected);
     }

@@ -21,7 +21,7 @@ class WorkerEnvironmentTest {
                     4,
                     2,
                     0,
-                    List.of(new InputSlice("split", 0, IndexRange.first(3), new IndexRange(5, 9), false)),
+                    List.of(new InputSlice("split", 0, IndexRange.first(3), new IndexRange(5, 9), false, true)),
                     Map.of("next", 2)),
             new ShuffleChoice("volume", Map.of("path", "/shuffle")),
             Map.of("BELLOWS_KAFKA_PASSWORD", "hunter2"),

@@ -14,6 +14,7 @@ final class CommitFollower {
 
     private final ShuffleStore store;
     private final StoreLayout layout;
+    private final boolean allCommitted;
     private final LongSupplier nanoTime;
     private final BitSet awaited = new BitSet();
     /** Those worth asking for: at first all, then what a listing shows. */
@@ -22,7 +23,9 @@ final class CommitFollower {
     private long pause = FIRST_PAUSE_NANOS;
     private long nextListing;
 
-    CommitFollower(ShuffleStore store, StoreLayout layout, IndexRange producers, LongSupplier nanoTime) {
+    CommitFollower(
+            ShuffleStore store, StoreLayout layout, IndexRange producers, boolean allCommitted, LongSupplier nanoTime) {
+        this.allCommitted = allCommitted;
         this.store = store;
         this.layout = layout;
         this.nanoTime = nanoTime;
@@ -40,7 +43,8 @@ final class CommitFollower {
         if (producer < 0) {
             return Optional.empty();
         }
-        Optional<Commit> commit = Commit.find(store, layout, producer);
+        Optional<Commit> commit =
+                allCommitted ? Optional.of(Commit.of(store, layout, producer)) : Commit.find(store, layout, producer);
         if (commit.isEmpty()) {
             likely.clear();
         } else {

@@ -33,7 +33,7 @@ final class EdgeReader implements Source {
         this.slice = slice;
         this.layout = new StoreLayout(slice.from(), slice.epoch());
         IndexRange committing = slice.pipelined() ? IndexRange.first(0) : slice.producers();
-        this.commits = new CommitFollower(task.store(), layout, committing, System::nanoTime);
+        this.commits = new CommitFollower(task.store(), layout, committing, slice.committed(), System::nanoTime);
         if (slice.pipelined()) {
             // Waiting here for a producer holds up no other: a pipe takes what a consumer is not yet reading.
             BlockReader pipe = task.pipes()

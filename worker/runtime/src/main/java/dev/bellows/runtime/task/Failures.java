@@ -38,7 +38,10 @@ final class Failures {
         boolean permanent = false;
         for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
             if (cause instanceof LostInputException lost) {
-                return new Failure(step, describe(lost), false, lost.producer());
+                return Failure.ofLostInput(step, describe(lost), lost.producer());
+            }
+            if (cause instanceof OutOfMemoryError) {
+                return Failure.ofMemory(step, describe(cause));
             }
             permanent |= isPermanent(cause);
         }

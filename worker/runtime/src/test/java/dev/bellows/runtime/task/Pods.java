@@ -118,7 +118,7 @@ final class Pods {
 
     static InputSlice slice(String from, int producers, int firstPartition, int endPartition) {
         return new InputSlice(
-                from, 0, IndexRange.first(producers), new IndexRange(firstPartition, endPartition), false);
+                from, 0, IndexRange.first(producers), new IndexRange(firstPartition, endPartition), false, false);
     }
 
     /** Records with the one field {@code n}. */

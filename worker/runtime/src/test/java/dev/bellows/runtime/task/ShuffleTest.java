@@ -12,6 +12,8 @@ import dev.bellows.model.graph.Limits;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.model.task.TaskReport.Failure;
@@ -147,6 +149,13 @@ class ShuffleTest {
         Files.delete(data);
         assertThat(failureOf(pods.run(CONSUMER, 0, 1, slice("a", 1, 0, 10))).lostInput())
                 .isEqualTo("a");
+    }
+
+    @Test
+    void reportsACommitThatShouldBeThereAsLostAndDoesNotWaitForIt() {
+        var committed = new InputSlice("a", 0, IndexRange.first(1), IndexRange.first(10), false, true);
+
+        assertThat(failureOf(pods.run(CONSUMER, 0, 1, committed)).lostInput()).isEqualTo("a");
     }
 
     @Test

@@ -63,7 +63,12 @@ class S3RequestCountIT {
                 long records = 0;
                 for (int task = 0; task < consumers; task++) {
                     var slice = new InputSlice(
-                            "a", 1, IndexRange.first(PRODUCERS), IndexRange.share(PARTITIONS, consumers, task), false);
+                            "a",
+                            1,
+                            IndexRange.first(PRODUCERS),
+                            IndexRange.share(PARTITIONS, consumers, task),
+                            false,
+                            true);
                     int epoch = consumers;
                     records += run(
                                     relay,
