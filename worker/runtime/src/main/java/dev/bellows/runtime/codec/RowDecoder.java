@@ -14,11 +14,7 @@ public final class RowDecoder implements RowCursor {
     private Schema newest = Schema.EMPTY;
     private boolean inBlock;
 
-    /** The first record of a block. To read many, reuse one decoder, so that they share their schema. */
-    public static Row decode(byte[] block) {
-        return new RowDecoder().first(block);
-    }
-
+    /** The first record of a block. Records that one decoder reads share their schema. */
     public Row first(byte[] block) {
         Row row = reset(block, 0, block.length).next();
         if (row == null) {

@@ -5,7 +5,6 @@ import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Values;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -21,9 +20,6 @@ enum Arithmetic {
     TIMES("*"),
     DIVIDE("/"),
     REMAINDER("%");
-
-    /** Twice the digits of any SQL decimal, so sums and products are exact, yet 1e999999999 + 1 is quick. */
-    private static final MathContext EXACT_ENOUGH = new MathContext(80, RoundingMode.HALF_EVEN);
 
     private final String symbol;
 
@@ -113,11 +109,11 @@ enum Arithmetic {
 
     private BigDecimal ofDecimals(BigDecimal a, BigDecimal b) {
         return switch (this) {
-            case PLUS -> a.add(b, EXACT_ENOUGH);
-            case MINUS -> a.subtract(b, EXACT_ENOUGH);
-            case TIMES -> a.multiply(b, EXACT_ENOUGH);
+            case PLUS -> a.add(b, Values.DECIMAL_DIGITS);
+            case MINUS -> a.subtract(b, Values.DECIMAL_DIGITS);
+            case TIMES -> a.multiply(b, Values.DECIMAL_DIGITS);
             case DIVIDE -> a.divide(b, MathContext.DECIMAL128);
-            case REMAINDER -> a.remainder(b, EXACT_ENOUGH);
+            case REMAINDER -> a.remainder(b, Values.DECIMAL_DIGITS);
         };
     }
 

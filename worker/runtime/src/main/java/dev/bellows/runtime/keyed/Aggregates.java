@@ -43,12 +43,6 @@ public final class Aggregates {
         return toRow(group, Accumulator::partial);
     }
 
-    public Row merge(Row state, Row other) {
-        Accumulator[] group = oneGroup(state);
-        merge(group, 0, other);
-        return toRow(group, Accumulator::partial);
-    }
-
     /** The fields' values. A sum too large for an int is a {@link BadRecordException}. */
     public Row result(Row state) {
         return toRow(oneGroup(state), Accumulator::result);

@@ -3,8 +3,6 @@ package dev.bellows.runtime.keyed;
 import dev.bellows.runtime.row.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.List;
 
 /**
@@ -13,8 +11,6 @@ import java.util.List;
  */
 final class WideSum {
     static final int HEAP_BYTES = 96;
-
-    private static final MathContext EXACT_ENOUGH = new MathContext(80, RoundingMode.HALF_EVEN);
 
     private BigDecimal exact = BigDecimal.ZERO;
     private boolean hasDecimal;
@@ -28,7 +24,7 @@ final class WideSum {
             addDouble(real);
         } else {
             hasDecimal |= number instanceof BigDecimal;
-            exact = exact.add(Values.toDecimal(number), EXACT_ENOUGH);
+            exact = exact.add(Values.toDecimal(number), Values.DECIMAL_DIGITS);
         }
     }
 
@@ -46,7 +42,7 @@ final class WideSum {
     }
 
     void merge(List<?> parts) {
-        exact = exact.add((BigDecimal) parts.get(0), EXACT_ENOUGH);
+        exact = exact.add((BigDecimal) parts.get(0), Values.DECIMAL_DIGITS);
         hasDecimal |= (Boolean) parts.get(1);
         hasDouble |= (Boolean) parts.get(2);
         addDouble((Double) parts.get(3));
@@ -55,10 +51,10 @@ final class WideSum {
 
     /** The total with some more ints. It is a BigInteger if there were only ints and it is too large for one. */
     Number plus(long ints) {
-        BigDecimal total = exact.add(BigDecimal.valueOf(ints), EXACT_ENOUGH);
+        BigDecimal total = exact.add(BigDecimal.valueOf(ints), Values.DECIMAL_DIGITS);
         double doubles = rounded + roundingError;
         if (hasDecimal && Double.isFinite(doubles)) {
-            return hasDouble ? total.add(Values.toDecimal(doubles), EXACT_ENOUGH) : total;
+            return hasDouble ? total.add(Values.toDecimal(doubles), Values.DECIMAL_DIGITS) : total;
         } else if (hasDouble) {
             return doubles + total.doubleValue();
         }

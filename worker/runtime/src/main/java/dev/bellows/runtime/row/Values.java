@@ -2,6 +2,8 @@ package dev.bellows.runtime.row;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Order, size and names of record values. */
 public final class Values {
+    /** Twice the digits of any SQL decimal, so sums and products are exact, yet 1e999999999 + 1 is quick. */
+    public static final MathContext DECIMAL_DIGITS = new MathContext(80, RoundingMode.HALF_EVEN);
+
     private static final int LONGEST_PLAIN_SCALE = 1_000;
     private static final int LONGEST_QUOTE = 120;
 

@@ -18,7 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /** A running program that takes lines and gives lines. Whatever goes wrong with it is a {@link StepFailure}. */
 final class Program implements AutoCloseable {
-    private static final long EXIT_GRACE_MILLIS = 500;
+    private static final long RUNNING_GRACE_MILLIS = 500;
+    private static final long EXITING_GRACE_MILLIS = 5_000;
 
     /** For these, status 1 only means that no line matched, as may happen in any one task. */
     private static final Pattern SEARCHERS = Pattern.compile("(.*/)?[ef]?grep");
@@ -163,7 +164,9 @@ final class Program implements AutoCloseable {
     private String stopAndDescribe(String what) {
         try {
             pipes.endInput();
-            String status = process.waitFor(EXIT_GRACE_MILLIS, TimeUnit.MILLISECONDS)
+            // One that has closed its output is on its way out, and its status is worth waiting for.
+            long grace = pipes.isDrained() ? EXITING_GRACE_MILLIS : RUNNING_GRACE_MILLIS;
+            String status = process.waitFor(grace, TimeUnit.MILLISECONDS)
                     ? "Exit status " + process.exitValue()
                     : "It was still running, and was killed";
             close();

@@ -56,7 +56,7 @@ class RowCodecTest {
             byte[] sample = HexFormat.of()
                     .parseHex(new String(in.readAllBytes(), StandardCharsets.UTF_8).replaceAll("\\s", ""));
 
-            assertThat(RowDecoder.decode(sample)).isEqualTo(EVERY_TYPE);
+            assertThat(new RowDecoder().first(sample)).isEqualTo(EVERY_TYPE);
             assertThat(RowEncoder.encode(EVERY_TYPE)).isEqualTo(sample);
         }
     }
@@ -99,7 +99,7 @@ class RowCodecTest {
         byte[] block = RowEncoder.encode(EVERY_TYPE);
         block[1] = 2;
 
-        assertThatThrownBy(() -> RowDecoder.decode(block)).hasMessageContaining("version 2");
+        assertThatThrownBy(() -> new RowDecoder().first(block)).hasMessageContaining("version 2");
     }
 
     @Test
@@ -107,7 +107,7 @@ class RowCodecTest {
         byte[] block = RowEncoder.encode(EVERY_TYPE);
         for (int length = 0; length < block.length; length++) {
             byte[] cut = Arrays.copyOf(block, length);
-            assertThatThrownBy(() -> RowDecoder.decode(cut)).hasMessageContaining("damaged");
+            assertThatThrownBy(() -> new RowDecoder().first(cut)).hasMessageContaining("damaged");
         }
     }
 

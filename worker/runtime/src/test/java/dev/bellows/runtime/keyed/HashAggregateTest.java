@@ -153,17 +153,34 @@ class HashAggregateTest {
         assertThat(run(chain(BY_K), folder, List.of()).out()).isEmpty();
     }
 
-    /** By the step, and by merging stored states of one record each. */
+    /** Worked out by the step alone, from a combiner for each record, and through a stream's stored state. */
     private Object sum(Object... values) {
         List<Row> rows = Arrays.stream(values).map(value -> row("v", value)).toList();
         Row result = run(chain(KEYLESS), folder, rows).out().get(0);
+        var workspace = new Workspace(1 << 20, folder);
         var aggregates = new Aggregates(KEYLESS.fields());
-        Row merged = rows.stream()
-                .map(row -> RowDecoder.decode(RowEncoder.encode(aggregates.add(null, row))))
-                .reduce(aggregates::merge)
-                .orElseThrow();
-        assertThat(aggregates.result(merged)).isEqualTo(result);
+        var merged = new Groups(List.of(), ALL, workspace);
+        Row state = null;
+        for (Row row : rows) {
+            var combiner = new Combiner(new Step("totals", List.of(), KEYLESS), merged::merge, workspace);
+            combiner.accept(row);
+            combiner.finish();
+            state = new RowDecoder().first(RowEncoder.encode(aggregates.add(state, row)));
+        }
+        assertThat(merged.takeResults().next()).isEqualTo(result);
+        assertThat(aggregates.result(state)).isEqualTo(result);
         return result.get("sum");
+    }
+
+    @Test
+    void theStoredStateOfVersionOneStaysAsItIs() {
+        var aggregates = new Aggregates(KEYLESS.fields());
+        Row ints = row("avg", List.of(1L, 7L), "count", 1, "max", 7, "min", 7, "sum", 7);
+        List<Object> wide = List.of(2L, 7L, BigDecimal.ZERO, false, true, 0.5, 0.0);
+
+        assertThat(aggregates.add(null, row("v", 7))).isEqualTo(ints);
+        assertThat(aggregates.add(ints, row("v", 0.5)))
+                .isEqualTo(row("avg", wide, "count", 2, "max", 7, "min", 0.5, "sum", wide));
     }
 
     @Test

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -124,7 +125,7 @@ class ExecStepTest {
     @Test
     void rubbishFailsTheTaskEvenWhereBadRecordsAreSkipped() {
         VertexPlan plan = Fixtures.with(
-                chain(pipe(Format.JSON_LINES, "sh", "-c", "echo {}; echo Loading; echo why >&2")),
+                chain(pipe(Format.JSON_LINES, "sh", "-c", "echo why >&2; echo {}; echo Loading")),
                 Mode.BATCH,
                 OnError.SKIP);
 
@@ -189,10 +190,16 @@ class ExecStepTest {
     @ParameterizedTest
     @EnumSource(Mode.class)
     void aProgramThatHangsIsKilledWithWhatItStarted(Mode mode) throws Exception {
-        String script = "sleep 600 & echo $! > child; echo waiting >&2; wait";
-
-        assertThatThrownBy(() -> run(replying(mode, Duration.ofMillis(500), script), folder, MANY))
-                .hasMessageContainingAll("timeout of 0.5s", "was killed", "waiting");
+        VertexPlan plan = replying(
+                mode, Duration.ofMillis(200), "sleep 600 & echo $! > child; echo waiting >&2; : > ready; wait");
+        try (var executor =
+                new StepExecutor(plan, Fixtures.steps(plan, new Workspace(0, folder))::operator, link -> row -> {})) {
+            while (!Files.exists(folder.resolve("ready")) && !Thread.interrupted()) {
+                LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+            }
+            assertThatThrownBy(() -> MANY.forEach(row -> executor.push(Step.Input.vertex("in"), row)))
+                    .hasMessageContainingAll("timeout of 0.2s", "was killed", "waiting");
+        }
         Optional<ProcessHandle> child = ProcessHandle.of(
                 Long.parseLong(Files.readString(folder.resolve("child")).strip()));
         // Where nothing reaps orphans a killed one stays listed, but without a command.
