@@ -159,7 +159,7 @@ class HashAggregateTest {
         Row result = run(chain(KEYLESS), folder, rows).out().get(0);
         var workspace = new Workspace(1 << 20, folder);
         var aggregates = new Aggregates(KEYLESS.fields());
-        var merged = new Groups(List.of(), ALL, workspace);
+        var merged = new Groups(List.of(), KEYLESS.fields(), workspace);
         Row state = null;
         for (Row row : rows) {
             var combiner = new Combiner(new Step("totals", List.of(), KEYLESS), merged::merge, workspace);
