@@ -1,34 +1,17 @@
 package dev.bellows.model;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record as a JSON object with a {@code version} field. Unknown fields are ignored, so adding one needs no new
  * version; a newer version is refused.
  */
 public final class VersionedJson<T> {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .addModule(new JavaTimeModule())
-            .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS, SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-            .enable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
-            .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
-            .defaultPropertyInclusion(
-                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
-            .build();
-
     private final Class<T> type;
     private final int version;
 
@@ -38,22 +21,34 @@ public final class VersionedJson<T> {
     }
 
     public String write(T value) {
-        ObjectNode fields = MAPPER.valueToTree(value);
-        return MAPPER.createObjectNode().put("version", version).setAll(fields).toString();
+        Map<Object, Object> fields = new LinkedHashMap<>(Map.of("version", version));
+        fields.putAll((Map<?, ?>) Objects.requireNonNull(RecordBinder.toTree(value)));
+        return JsonTree.print(fields);
     }
 
     public T read(String json) {
+        Object tree;
         try {
-            JsonNode tree = MAPPER.readTree(json);
-            int found = tree.path("version").asInt();
-            if (found < 1 || found > version) {
-                throw new IllegalArgumentException("a %s has format version %d, and this release reads up to %d"
-                        .formatted(type.getSimpleName(), found, version));
-            }
-            return MAPPER.treeToValue(tree, type);
-        } catch (JsonProcessingException e) {
-            throw new IllegalArgumentException(
-                    "a %s is damaged: %s".formatted(type.getSimpleName(), e.getOriginalMessage()), e);
+            tree = JsonTree.parse(json);
+        } catch (IOException e) {
+            throw damaged(
+                    e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : e.getMessage(), e);
         }
+        long found = tree instanceof Map<?, ?> fields && fields.get("version") instanceof Number number
+                ? number.longValue()
+                : 0;
+        if (found < 1 || found > version) {
+            throw new IllegalArgumentException("a %s has format version %d, and this release reads up to %d"
+                    .formatted(type.getSimpleName(), found, version));
+        }
+        try {
+            return type.cast(Objects.requireNonNull(RecordBinder.fromTree(tree, type)));
+        } catch (IllegalArgumentException e) {
+            throw damaged(e.getMessage(), e);
+        }
+    }
+
+    private IllegalArgumentException damaged(@Nullable String how, Exception cause) {
+        return new IllegalArgumentException("a %s is damaged: %s".formatted(type.getSimpleName(), how), cause);
     }
 }

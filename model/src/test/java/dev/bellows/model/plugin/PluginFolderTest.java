@@ -40,7 +40,7 @@ class PluginFolderTest {
     void pluginsSeeBellowsButNeitherItsLibrariesNorEachOther() throws IOException {
         plugin("one", "Class.forName(\"dev.bellows.model.graph.Graph\");");
         plugin("two", "");
-        plugin("borrower", "Class.forName(\"com.fasterxml.jackson.databind.ObjectMapper\");");
+        plugin("borrower", "Class.forName(\"com.fasterxml.jackson.core.JsonFactory\");");
 
         assertThat(find("one").getClass().getClassLoader().getName()).isEqualTo("one");
         assertThat(find("two").getClass().getClassLoader().getName()).isEqualTo("two");

@@ -46,7 +46,7 @@ final class CsvParser implements RowParser {
             throw new BadRecordException(fault);
         }
         int filled = scanner.filledFields();
-        if (filled == 0) {
+        if (filled == 0 && !isMarkedEmptyRow()) {
             return null;
         }
         if (filled > types.length || scanner.fields() < types.length) {
@@ -58,6 +58,13 @@ final class CsvParser implements RowParser {
             row[i] = types[i] == ColumnType.STRING ? scanner.text(i) : typed(i);
         }
         return new Row(schema, row);
+    }
+
+    /** Quotes around the first value alone tell a record of empty values from a blank row. */
+    private boolean isMarkedEmptyRow() {
+        return scanner.fields() == types.length
+                && scanner.end - scanner.start == types.length + 1
+                && scanner.window.bytes[scanner.start] == '"';
     }
 
     private @Nullable Object typed(int field) {

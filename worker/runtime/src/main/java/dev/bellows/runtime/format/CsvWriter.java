@@ -40,6 +40,10 @@ final class CsvWriter implements RecordWriter {
     }
 
     private void endLine() throws IOException {
+        if (line.length() < columns.length) {
+            // Readers skip a row of bare delimiters.
+            line.insert(0, "\"\"");
+        }
         out.write(line.append('\n').toString().getBytes(StandardCharsets.UTF_8));
         line.setLength(0);
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.bellows.model.graph.Format;
 import dev.bellows.runtime.format.parquet.ParquetFile;
 import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.JsonValues;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
@@ -35,6 +36,8 @@ public final class RecordWriters {
     public void admit(Row row) {
         if (format == Format.TEXT) {
             RecordFormat.onlyValue(row, TextParser.SCHEMA.name(0));
+        } else if (row.size() == 0 && format != Format.JSON_LINES) {
+            throw new BadRecordException("a table cannot hold a record with no fields");
         } else if (format == Format.PARQUET) {
             parquetColumns.see(row);
         }

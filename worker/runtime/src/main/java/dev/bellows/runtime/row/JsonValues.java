@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.bellows.model.graph.Limits;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -25,6 +26,8 @@ public final class JsonValues {
                     .maxNestingDepth(Limits.NESTING_DEPTH)
                     .maxStringLength(Limits.RECORD_BYTES)
                     .build())
+            // Python writes NaN and Infinity without quotes.
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
             .build();
 

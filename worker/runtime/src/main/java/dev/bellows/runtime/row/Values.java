@@ -121,10 +121,10 @@ public final class Values {
         if (value instanceof byte[] bytes) {
             return Base64.getEncoder().encodeToString(bytes);
         }
-        boolean asJson = value instanceof List
-                || value instanceof Map
-                || (value instanceof Double number && Double.isFinite(number));
-        return asJson ? JsonValues.toJson(value) : value.toString();
+        if (value instanceof Double number) {
+            return NumberOutput.toString(number, true);
+        }
+        return value instanceof List || value instanceof Map ? JsonValues.toJson(value) : value.toString();
     }
 
     /** The value's type and the start of its text, for an error message. */

@@ -46,7 +46,7 @@ final class Failures {
             permanent |= isPermanent(cause);
         }
         if (!permanent) {
-            LoggerFactory.getLogger(BatchTask.class).debug("The task failed", thrown);
+            LoggerFactory.getLogger(BatchTask.class).warn("The task failed", thrown);
         }
         return new Failure(step, describe(thrown), permanent);
     }

@@ -52,6 +52,14 @@ class LineReadingTest {
     }
 
     @Test
+    void readsNumbersAsPythonWritesThem() throws IOException {
+        assertThat(Reading.in(folder)
+                        .declaring(Map.of("b", ColumnType.DOUBLE))
+                        .of("a.jsonl", "{\"a\": NaN, \"b\": -Infinity}"))
+                .containsExactly("{\"a\":\"NaN\",\"b\":\"-Infinity\"}");
+    }
+
+    @Test
     void refusesOneLargeJsonDocument() {
         assertThatThrownBy(() -> Reading.in(folder).of("a.json", "[\n {\"a\":1},\n {\"a\":2}\n]\n"))
                 .hasMessageContaining("a.json, line 1: this is a JSON document");

@@ -47,7 +47,7 @@ class PublishTest {
     void readsBackWhatItWrote(String path, Format format, String extension) throws IOException {
         List<String> records = List.of(
                 "{\"a\":\" x;\\\"y\\\",\\n\",\"b\":\"é\"}",
-                "{\"a\":\"\",\"b\":\"z\"}",
+                "{\"a\":\"\",\"b\":\"\"}",
                 "{\"a\":\"p\",\"b\":\"q\",\"c\":\"new\"}");
         Files.write(base.resolve("in.jsonl"), records);
 

@@ -3,7 +3,6 @@ package dev.bellows.runtime.format.parquet;
 import dev.bellows.runtime.format.Compression;
 import dev.bellows.runtime.keyed.RowBuffer;
 import dev.bellows.runtime.keyed.Workspace;
-import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import java.io.BufferedOutputStream;
@@ -42,9 +41,7 @@ public final class ParquetFile implements Closeable {
 
         /** Every record must pass through here before its file is completed. */
         public void see(Row row) {
-            if (row.size() == 0) {
-                throw new BadRecordException("Parquet cannot hold a record with no fields");
-            }
+
             for (int i = 0; i < row.size(); i++) {
                 shapes.computeIfAbsent(row.schema().name(i), name -> new Shape())
                         .see(row.get(i));
