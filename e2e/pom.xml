@@ -12,10 +12,6 @@
   <artifactId>bellows-e2e</artifactId>
   <description>Tests of the images and the chart on a real cluster. The build compiles them; e2e/run runs them</description>
 
-  <properties>
-    <maven.jar.skipIfEmpty>true</maven.jar.skipIfEmpty>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.bellows</groupId>
@@ -47,7 +43,6 @@
             <artifactId>jib-maven-plugin</artifactId>
             <!-- The S3 server and the example plugins, for the tests' own pods. -->
             <configuration>
-              <containerizingMode>exploded</containerizingMode>
               <container combine.self="override">
                 <entrypoint>INHERIT</entrypoint>
               </container>

@@ -37,8 +37,8 @@ final class Program implements AutoCloseable {
     Program(String step, Operation.Exec exec, UserCode code) {
         this.step = step;
         this.exec = exec;
-        var builder =
-                new ProcessBuilder(exec.command()).directory(code.directory().toFile());
+        var builder = new ProcessBuilder(exec.command())
+                .directory(code.directory().toAbsolutePath().toFile());
         builder.environment().putAll(code.variables());
         if (exec.protocol() == Operation.Exec.Protocol.REPLY) {
             // Python holds back what it prints to a pipe, and so would never answer.
