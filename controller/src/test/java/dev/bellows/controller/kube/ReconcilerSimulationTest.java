@@ -21,7 +21,7 @@ class ReconcilerSimulationTest {
 
     @Test
     void everyRandomGraphFinishesWhateverGoesWrong() {
-        Simulation.seeds(30).forEach(seed -> Simulation.run(seed, ReconcilerOnModel::new));
+        Simulation.seeds(30).parallel().forEach(seed -> Simulation.run(seed, ReconcilerOnModel::new));
     }
 
     @Test

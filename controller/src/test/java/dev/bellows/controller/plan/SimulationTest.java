@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SimulationTest {
     @Test
     void everyRandomGraphFinishesWithinItsSlotsWhateverGoesWrong() {
-        Simulation.seeds(2_000).forEach(seed -> run(seed, Bug.NONE));
+        Simulation.seeds(2_000).parallel().forEach(seed -> run(seed, Bug.NONE));
     }
 
     @Test
