@@ -41,7 +41,8 @@
           <plugin>
             <groupId>com.google.cloud.tools</groupId>
             <artifactId>jib-maven-plugin</artifactId>
-            <!-- The S3 server and the example plugins, for the tests' own pods. -->
+            <!-- The S3 server and the example plugins, for the tests' own pods.
+                 Jib needs a target/classes folder, which src/main/resources gives it. -->
             <configuration>
               <container combine.self="override">
                 <entrypoint>INHERIT</entrypoint>

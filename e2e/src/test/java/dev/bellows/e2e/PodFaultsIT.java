@@ -62,7 +62,9 @@ class PodFaultsIT {
 
     @Test
     void anEvictedTaskThatExitsWithZeroRunsAgainAtNoCostToItsRetries() {
-        graphs.apply(graph("evicted", "retries: 0\nvertices: [{name: work, %s}]".formatted(waiter())));
+        // It lingers, because a pod that goes before the operator has looked is simply made again.
+        String slowToStop = waiter().replace("exit 0", "sleep 3; exit 0");
+        graphs.apply(graph("evicted", "retries: 0\nvertices: [{name: work, %s}]".formatted(slowToStop)));
         Pod first = graphs.awaitRunningTask("evicted", "work");
 
         assertThat(Cluster.client().pods().resource(first).evict()).isTrue();

@@ -2,7 +2,7 @@ package dev.bellows.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.bellows.e2e.harness.Await;
 import dev.bellows.e2e.harness.Quota;
 import dev.bellows.e2e.harness.SharedInstallation;
 import dev.bellows.e2e.harness.Workspace;
@@ -28,8 +28,13 @@ class QuotaIT {
                     edges: [{from: numbers, to: count, key: [digit], exchange: Pipelined}]
                     """));
 
-            JsonNode stalled = limited.awaitCondition("region", "Stalled", true);
-            assertThat(stalled.path("message").asText()).contains(Quota.NAME);
+            Await.until(
+                    "the status to explain the wait",
+                    () -> limited.vertex("region", "count")
+                            .at("/waiting/message")
+                            .asText()
+                            .contains(Quota.NAME));
+            limited.awaitCondition("region", "Stalled", true);
             assertThat(limited.awaitEvent("region", "RegionFellBack")).contains("quota");
             assertAllTenGroupsAreRight("region");
         }

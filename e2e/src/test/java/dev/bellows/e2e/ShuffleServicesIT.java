@@ -52,7 +52,11 @@ class ShuffleServicesIT {
             graphs.awaitComplete("on-volume");
 
             assertThat(onS3.nodes()).hasSize(2);
-            assertThat(onVolume.nodes()).hasSize(1);
+            // Only pods that run at the same time must share a node.
+            assertThat(onVolume.tasks("split"))
+                    .extracting(pod -> pod.getSpec().getNodeName())
+                    .hasSize(2)
+                    .containsOnly(onVolume.tasks("split").get(0).getSpec().getNodeName());
             words.assertExact("on-volume");
             graphs.awaitEvent("on-volume", "OneNode");
             assertThat(totalsByDigit(s3.records("sums"))).isEqualTo(sumsByDigit(10_000));

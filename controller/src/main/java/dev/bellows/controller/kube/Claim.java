@@ -47,7 +47,8 @@ record Claim(String volume, String path, String name, boolean oneNode) {
         return GraphEvent.normal(
                 "OneNode",
                 null,
-                "the shuffle volume " + name + " is not " + MANY_NODES + ", so this graph's tasks all run on one node."
+                "the shuffle volume " + name + " is not " + MANY_NODES
+                        + ", so this graph's tasks run on one node at a time."
                         + " To use more, choose the s3 shuffle service, or set the shuffle options accessMode: "
                         + MANY_NODES + " and a storageClass that offers it");
     }
