@@ -35,6 +35,8 @@
       <id>e2e</id>
       <properties>
         <image.name>fixtures</image.name>
+        <!-- e2e/run has Maven run the other modules' *IT tests, and starts these itself once the cluster is up. -->
+        <skipTests>true</skipTests>
       </properties>
       <build>
         <plugins>
