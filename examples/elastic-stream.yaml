@@ -12,17 +12,17 @@ spec:
       maxParallelism: 1
       steps:
         - generate:
-            rate: 100
-            fields: {order: i, second: i / 100 % 180}
-        # 10 orders a second, and 100 from second 15 to second 70 of every three minutes.
-        - filter: r.order % 10 == 0 || (r.second >= 15 && r.second < 70)
+            rate: 40
+            fields: {order: i, second: i / 40 % 180}
+        # 4 orders a second, and 40 from second 20 to second 60 of every three minutes.
+        - filter: r.order % 10 == 0 || (r.second >= 20 && r.second < 60)
     - name: enrich
-      maxParallelism: 6
+      maxParallelism: 4
       steps:
-        # Stands for a slow call to another service: one pod manages under 50 orders a second.
+        # Stands for a slow call to another service: one pod manages under 20 orders a second.
         - exec:
             protocol: Reply
-            command: [sh, -c, 'while read -r order; do sleep 0.02; echo "[$order]"; done']
+            command: [sh, -c, 'while read -r order; do sleep 0.05; echo "[$order]"; done']
     - name: count
       maxParallelism: 1
       steps:

@@ -15,12 +15,12 @@ class ElasticExampleIT {
 
         assertThat(run.progress()).containsSubsequence("enrich: 1 → ", "LoadRose", "LoadFell");
         assertThat(run.status().vertex("enrich").orElseThrow().decisions())
-                .allSatisfy(decision -> assertThat(decision.to()).isIn(1, 2, 3, 6));
-        // Whole windows hold from 100 orders, when it is quiet, to 1,000 in the rush.
+                .allSatisfy(decision -> assertThat(decision.to()).isIn(1, 2, 4));
+        // Whole windows hold from 40 orders, when it is quiet, to 400 in the rush.
         assertThat(run.results().stream()
                         .skip(1)
                         .map(window -> window.path("orders").asInt()))
-                .contains(1_000)
-                .allMatch(orders -> orders >= 100 && orders <= 1_000);
+                .contains(400)
+                .allMatch(orders -> orders >= 40 && orders <= 400);
     }
 }
