@@ -6,6 +6,7 @@ import org.apache.kafka.clients.consumer.InvalidOffsetException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.BootstrapResolutionException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -66,10 +67,11 @@ record Fault(Outlook outlook, StreamSample.Failure failure) {
         return null;
     }
 
-    /** A broker's Service may not exist yet. The client says so only in the text of a general exception. */
+    /** A broker's Service may not exist yet. Some clients say so only in the text of a general exception. */
     private static boolean isUnknownHost(Throwable cause) {
-        return cause instanceof ConfigException
-                && String.valueOf(cause.getMessage()).contains("No resolvable bootstrap urls");
+        return cause instanceof BootstrapResolutionException
+                || (cause instanceof ConfigException
+                        && String.valueOf(cause.getMessage()).contains("No resolvable bootstrap urls"));
     }
 
     private static Fault of(Outlook outlook, String cause) {

@@ -1,12 +1,13 @@
 package dev.bellows.stream;
 
 import dev.bellows.model.graph.Operation;
-import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.stream.StreamTopics;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -19,6 +20,8 @@ final class Tuning {
 
     /** The key groups of a killed pod stand still until its open transaction times out, so this is kept short. */
     private static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(10);
+
+    private static final Duration USER_CLASS_TRANSACTION_TIMEOUT = Duration.ofSeconds(30);
 
     /** The most that brokers allow by default. */
     private static final Duration LONGEST_TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
@@ -46,7 +49,7 @@ final class Tuning {
         settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
         rescaleQuickly(settings);
         shareFairly(settings);
-        allowForPrograms(settings, plan);
+        allowForUserCode(settings, plan);
         return new StreamsConfig(settings, false) {};
     }
 
@@ -63,17 +66,27 @@ final class Tuning {
         settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 200);
     }
 
-    /** A transaction stays open while a program thinks, and a poll's records are all answered before the next poll. */
-    private static void allowForPrograms(Map<String, Object> settings, VertexPlan plan) {
-        long timeout = TRANSACTION_TIMEOUT.toMillis();
-        for (Step step : plan.steps()) {
-            if (step.operation() instanceof Operation.Exec exec) {
-                timeout =
-                        Math.max(timeout, Math.min(exec.timeout().toMillis(), LONGEST_TRANSACTION_TIMEOUT.toMillis()));
-                settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 50);
-            }
+    /** Nothing commits during a rebalance, which takes a few polls. Users' code may be slow, so it gets shorter polls and more time. */
+    private static void allowForUserCode(Map<String, Object> settings, VertexPlan plan) {
+        Optional<Duration> patience = plan.steps().stream()
+                .flatMap(step -> patienceWith(step.operation()).stream())
+                .max(Comparator.naturalOrder());
+        if (patience.isPresent()) {
+            settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 50);
         }
-        settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int) timeout);
+        long timeout = Math.max(
+                TRANSACTION_TIMEOUT.toMillis(), patience.orElse(Duration.ZERO).toMillis());
+        settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int)
+                Math.min(timeout, LONGEST_TRANSACTION_TIMEOUT.toMillis()));
+    }
+
+    private static Optional<Duration> patienceWith(Operation operation) {
+        if (operation instanceof Operation.Exec exec) {
+            return Optional.of(exec.timeout());
+        }
+        return operation instanceof Operation.UserClass
+                ? Optional.of(USER_CLASS_TRANSACTION_TIMEOUT)
+                : Optional.empty();
     }
 
     private static void shareFairly(Map<String, Object> settings) {

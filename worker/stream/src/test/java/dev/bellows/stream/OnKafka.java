@@ -14,15 +14,18 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -61,7 +64,7 @@ final class OnKafka implements AutoCloseable {
                 .flatMap(vertex -> StreamTopics.of(graph, vertex, kafka.names()).stream())
                 .map(topic -> new NewTopic(topic.name(), topic.partitions(), (short) 1).configs(topic.configs()))
                 .toList();
-        admin.createTopics(topics).all().get();
+        create(topics);
     }
 
     static void restartBroker(Runnable duringOutage) {
@@ -73,9 +76,23 @@ final class OnKafka implements AutoCloseable {
     }
 
     void createTopic(String name, int partitions) throws Exception {
-        admin.createTopics(List.of(new NewTopic(topic(name), partitions, (short) 1)))
-                .all()
-                .get();
+        create(List.of(new NewTopic(topic(name), partitions, (short) 1)));
+    }
+
+    /** Waits for the leaders too: a plain producer whose first batch comes too early may never get its order back. */
+    private void create(List<NewTopic> topics) throws Exception {
+        admin.createTopics(topics).all().get();
+        var ends = new HashMap<TopicPartition, OffsetSpec>();
+        topics.forEach(topic -> IntStream.range(0, topic.numPartitions())
+                .forEach(index -> ends.put(new TopicPartition(topic.name(), index), OffsetSpec.latest())));
+        await(
+                "new topics' leaders",
+                () -> admin.listOffsets(ends)
+                        .all()
+                        .toCompletionStage()
+                        .handle((offsets, failure) -> failure == null)
+                        .toCompletableFuture()
+                        .join());
     }
 
     VertexPlan plan(String vertex) {
