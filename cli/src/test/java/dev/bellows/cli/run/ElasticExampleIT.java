@@ -10,8 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ElasticExampleIT {
     @Test
     void theSlowVertexGrowsAndShrinksThroughDivisors(@TempDir Path folder) throws Exception {
-        WatchedRun run = WatchedRun.ofExample(
-                "elastic-stream", folder, seen -> seen.progress().contains("LoadFell"));
+        WatchedRun run = WatchedRun.ofExample("elastic-stream", folder, ElasticExampleIT::shrankAndCountedTheRush);
 
         assertThat(run.progress()).containsSubsequence("enrich: 1 → ", "LoadRose", "LoadFell");
         assertThat(run.status().vertex("enrich").orElseThrow().decisions())
@@ -22,5 +21,11 @@ class ElasticExampleIT {
                         .map(window -> window.path("orders").asInt()))
                 .contains(400)
                 .allMatch(orders -> orders >= 40 && orders <= 400);
+    }
+
+    private static boolean shrankAndCountedTheRush(WatchedRun run) {
+        return run.progress().contains("LoadFell")
+                && run.results().stream()
+                        .anyMatch(window -> window.path("orders").asInt() == 400);
     }
 }
