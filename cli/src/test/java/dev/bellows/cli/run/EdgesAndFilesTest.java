@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EdgesAndFilesTest {
     private @TempDir Path folder;
@@ -21,6 +23,46 @@ class EdgesAndFilesTest {
     @BeforeEach
     void createCli() {
         cli = Cli.in(folder);
+    }
+
+    @Test
+    void aFolderBeneathAFileIsRefusedWithoutRetries() {
+        cli.write("taken", "");
+
+        Cli.Result result = cli.call("run", cli.manifest("""
+                vertices: [{name: a, steps: [{generate: {count: 1, fields: {id: i}}}, {write: {path: taken/out}}]}]
+                """));
+
+        assertThat(result.exit()).isEqualTo(1);
+        assertThat(result.err()).contains("taken is a file").doesNotContain("run again");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"few", "many"})
+    void anAggregateAfterABroadcastJoinKeepsTheHashEdgesKey(String left) throws IOException {
+        succeed(cli.manifest("""
+                vertices:
+                  - {name: few, steps: [{generate: {count: 2, fields: {k: i}}}]}
+                  - {name: many, steps: [{generate: {count: 9, fields: {k: i %% 3}}}]}
+                  - name: both
+                    parallelism: 3
+                    steps: [{join: {left: %s}}, {aggregate: {fields: {c: count()}}}, {write: {path: out}}]
+                edges: [{from: few, to: both, key: [k], routing: Broadcast}, {from: many, to: both, key: [k]}]
+                """.formatted(left)));
+
+        assertThat(cli.published("out")).containsExactlyInAnyOrder("{\"k\":0,\"c\":3}", "{\"k\":1,\"c\":3}");
+    }
+
+    @Test
+    void anAggregateWithoutAKeyGathersAForwardEdge() throws IOException {
+        succeed(cli.manifest("""
+                vertices:
+                  - {name: source, parallelism: 3, steps: [{generate: {count: 10, fields: {id: i}}}]}
+                  - {name: total, steps: [{aggregate: {fields: {c: count()}}}, {write: {path: out}}]}
+                edges: [{from: source, to: total, routing: Forward}]
+                """));
+
+        assertThat(cli.published("out")).containsExactly("{\"c\":10}");
     }
 
     @Test

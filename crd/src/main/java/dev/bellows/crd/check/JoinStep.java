@@ -69,7 +69,8 @@ final class JoinStep {
 
     static Flow output(Join join, List<Flow> inputs) {
         boolean endless = inputs.stream().anyMatch(Flow::endless);
-        if (inputs.size() == 2 && inputs.get(0).isGrouped()) {
+        // Behind a broadcast left side, the left key's values equal those by which the right side is grouped.
+        if (inputs.size() == 2 && inputs.stream().anyMatch(Flow::isGrouped)) {
             return new Flow(join.leftKey(), Spread.BY_KEY, null, endless);
         }
         return Flow.unkeyed(endless);

@@ -3,6 +3,8 @@ package dev.bellows.crd.check;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Vertex;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -21,7 +23,7 @@ final class OutputChecks {
                 if (write.path().isEmpty()) {
                     continue;
                 }
-                String folder = write.path().replaceFirst("^(\\./)+", "").replaceFirst("/*$", "/");
+                String folder = folderOf(write.path());
                 writers.entrySet().stream()
                         .filter(other -> folder.startsWith(other.getKey())
                                 || other.getKey().startsWith(folder))
@@ -35,5 +37,22 @@ final class OutputChecks {
                 writers.put(folder, vertex.name());
             }
         }
+    }
+
+    /** One spelling for each folder, ending in a slash. A bucket's names are taken as they stand. */
+    private static String folderOf(String path) {
+        String local = path.replaceFirst("(?i)^file://", "");
+        if (local.contains("://")) {
+            return local.replaceFirst("/*$", "/");
+        }
+        Deque<String> names = new ArrayDeque<>();
+        for (String name : local.split("/", -1)) {
+            if (name.equals("..") && !names.isEmpty() && !names.getLast().equals("../")) {
+                names.removeLast();
+            } else if (!name.isEmpty() && !name.equals(".")) {
+                names.add(name + "/");
+            }
+        }
+        return local.startsWith("/") ? "/" + String.join("", names) : names.isEmpty() ? "./" : String.join("", names);
     }
 }

@@ -46,11 +46,6 @@ final class VertexReader {
             // The graph's `min: 0` is meant for its streams.
             scaling = ScalingReader.within(scaling, Math.max(1, scaling.min()), scaling.max());
         }
-        boolean mayBeEmpty = mode == Mode.BATCH && incoming(spec.name()).isEmpty();
-        place.at("parallelism")
-                .refuseIf(
-                        Objects.equals(spec.parallelism(), 0) && !mayBeEmpty,
-                        "must be at least 1; only a batch vertex that no edge feeds can have 0");
         Integer parallelism = spec.parallelism();
         Integer maxParallelism = spec.maxParallelism();
         if (steps.stream().anyMatch(VertexReader::aggregatesEverything)) {
@@ -126,10 +121,13 @@ final class VertexReader {
                 .refuseIf(
                         spec.maxParallelism() != null && spec.maxParallelism() > 1,
                         reason + "remove this, or give the incoming edge a key");
+        // One batch task can read several Forward producers; a stream's Forward edge keeps their partitions.
         boolean sizedByInput = spec.steps().stream()
                         .anyMatch(step -> step.read() != null && step.read().topic() != null)
                 || edges.stream()
                         .anyMatch(edge -> edge.to().equals(spec.name()) && edge.routing() == Edge.Routing.FORWARD);
-        place.refuseIf(sizedByInput, reason + "move it to a vertex of its own, behind a Rebalance edge");
+        place.refuseIf(
+                sizedByInput && topology.mode(spec.name()) == Mode.STREAM,
+                reason + "move it to a vertex of its own, behind a Rebalance edge");
     }
 }

@@ -150,6 +150,7 @@ class GraphReaderTest {
             BATCH  | key: [k]                   | steps: [{inputs: [later], select: [k]}, {name: later, inputs: [a], select: [k]}] | no earlier step
             BATCH  | key: [k]                   | steps: [{filter: 'true', select: [k]}]                        | a step does one thing
             BATCH  | key: [k]                   | steps: [{write: {path: out}}, {write: {path: ./out/x}}]       | overlaps
+            BATCH  | key: [k]                   | steps: [{write: {path: o/a}}, {write: {path: o//b/../a}}]     | overlaps
             BATCH  | key: [k]                   | steps: [{write: {path: 'gs://b/x'}}]                          | gs:// is not supported
             BATCH  | key: [k]                   | image: x                                                      | only an Order edge
             BATCH  | key: [k]                   | parallelism: 0, steps: [{select: [k]}]                        | records unread

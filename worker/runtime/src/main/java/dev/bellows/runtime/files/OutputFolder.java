@@ -44,6 +44,14 @@ public final class OutputFolder {
         if (store.find(folder).isPresent()) {
             throw new UnusableFileException(write.path() + " is a file, and a write step fills a folder");
         }
+        // A bucket has no folders, so there a file is in nothing's way.
+        for (String path = parentOf(folder);
+                store instanceof LocalFileStore && !path.isEmpty();
+                path = parentOf(path)) {
+            if (store.find(path).isPresent()) {
+                throw new UnusableFileException("cannot make the folder " + write.path() + ": " + path + " is a file");
+            }
+        }
         boolean holdsBase = folder.equals("/") || (stores.base() + "/").startsWith(folder + "/");
         if (write.ifExists() == IfExists.REPLACE && holdsBase) {
             throw new UnusableFileException(
