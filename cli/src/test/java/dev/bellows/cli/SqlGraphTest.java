@@ -30,6 +30,20 @@ class SqlGraphTest {
     }
 
     @Test
+    void aFileWithOnlyAHeaderKeepsItsColumns() {
+        Cli.in(folder).write("l.csv", "k\n1\n");
+        Cli.in(folder).write("r.csv", "k,name\n");
+
+        assertThat(run("""
+                        vertices:
+                          - {name: l, steps: [{read: {path: l.csv}}]}
+                          - {name: r, steps: [{read: {path: r.csv}}]}
+                          - {name: both, steps: [{sql: FROM l LEFT JOIN r USING (k)}, {write: {path: "-"}}]}
+                        edges: [{from: l, to: both, key: [k]}, {from: r, to: both, key: [k]}]
+                        """)).containsExactly("{\"k\":\"1\",\"name\":null}");
+    }
+
+    @Test
     void recordsOfAnyShapeComeBackAsTheyWent() {
         List<String> records = List.of(
                 "{\"n\":1.5,\"mixed\":\"x\",\"none\":null,\"user\":{\"id\":1,\"tags\":[\"a\",null]},\"items\":[{\"q\":[1]},null]}",

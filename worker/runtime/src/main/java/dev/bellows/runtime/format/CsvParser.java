@@ -30,6 +30,10 @@ final class CsvParser implements RowParser {
         this.values = values;
     }
 
+    List<String> columns() {
+        return schema.names();
+    }
+
     @Override
     public Scanner scanner() {
         return scanner;

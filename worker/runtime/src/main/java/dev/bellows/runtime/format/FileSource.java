@@ -17,8 +17,10 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +34,7 @@ public final class FileSource implements Source {
     private final Operation.ReadFiles read;
     private final FileStores stores;
     private final Iterator<Split> splits;
+    private final Set<String> headers = new LinkedHashSet<>();
     private @Nullable RecordReader reader;
     private String path = "";
     private UnaryOperator<Row> withFolderFields = UnaryOperator.identity();
@@ -75,6 +78,14 @@ public final class FileSource implements Source {
         reader = format == Format.PARQUET
                 ? new ParquetReader(store, split, read.columns(), required)
                 : TextReader.open(store, split, format, read, required).orElse(null);
+        if (reader != null) {
+            headers.addAll(reader.header());
+        }
+    }
+
+    /** The fields that the files opened so far name, even if they hold no records. It grows as they are read. */
+    public Set<String> headers() {
+        return Collections.unmodifiableSet(headers);
     }
 
     /** A field that the record has itself is left as it is. */

@@ -10,6 +10,7 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Values;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,11 @@ final class ParquetReader implements RecordReader {
         String text = value instanceof byte[] bytes ? Utf8.decode(bytes, 0, bytes.length) : Values.plainText(value);
         return (value instanceof Number ? ValueParser.OF_PROGRAMS : ValueParser.WITHOUT_CONTEXT)
                 .parse(name, type, text);
+    }
+
+    @Override
+    public List<String> header() {
+        return rows.schema().names();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.bellows.runtime.format;
 import dev.bellows.runtime.row.Row;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one split. */
@@ -10,4 +11,7 @@ interface RecordReader extends Closeable {
     /** Null at the end. After a {@link BadRecordException} it goes on with the next record. */
     @Nullable
     Row next() throws IOException;
+
+    /** The fields that the file names apart from its records, as in a header. */
+    List<String> header();
 }

@@ -9,6 +9,7 @@ import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -85,6 +86,11 @@ final class TextReader implements RecordReader {
             }
         }
         return null;
+    }
+
+    @Override
+    public List<String> header() {
+        return parser instanceof CsvParser csv ? csv.columns() : List.of();
     }
 
     @Override

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The columns at each point of one task. They come from the records that passed, from what the producers' commits say
@@ -24,6 +26,7 @@ final class TaskColumns {
     private final Function<String, List<Column>> committed;
     private final Map<Step.Input, ColumnSurvey> surveys = new HashMap<>();
     private final Map<Step.Input, List<Column>> results = new HashMap<>();
+    private final Map<Step.Input, Supplier<Set<String>>> headers = new HashMap<>();
 
     TaskColumns(VertexPlan plan, Function<String, List<Column>> committed) {
         this.plan = plan;
@@ -32,6 +35,11 @@ final class TaskColumns {
 
     ColumnSurvey surveyOf(Step.Input origin) {
         return surveys.computeIfAbsent(origin, absent -> new ColumnSurvey());
+    }
+
+    /** A table's file names its columns even when it has no rows. */
+    void followHeaders(Step read, Supplier<Set<String>> names) {
+        headers.put(Step.Input.step(read.name()), names);
     }
 
     /** A query knows the columns of its result even when there are no rows. */
@@ -85,10 +93,10 @@ final class TaskColumns {
             if (known.containsKey(origin)) {
                 break;
             }
+            Step.Input self = Step.Input.step(step.name());
             List<Column> inputs = step.inputs().stream()
                     .map(input -> known.getOrDefault(input, List.of()))
-                    .reduce(List.of(), Column::union);
-            Step.Input self = Step.Input.step(step.name());
+                    .reduce(only(headers.getOrDefault(self, Set::of).get(), Map.of()), Column::union);
             List<Column> expected = results.getOrDefault(self, expected(step.operation(), inputs));
             // Records give the order of the columns, where there were any.
             known.put(self, Column.union(surveyOf(self).columns(), expected));

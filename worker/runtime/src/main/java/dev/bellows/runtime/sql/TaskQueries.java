@@ -14,6 +14,7 @@ import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.files.PartitionPaths;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.format.FileSource;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
 import java.util.HashMap;
@@ -91,6 +92,10 @@ public final class TaskQueries {
                         || (read.format() == null
                                 && path.toLowerCase(Locale.ROOT).endsWith(".parquet")))
                 && PartitionPaths.fieldsOf(path, baseFolder).isEmpty();
+    }
+
+    public void watch(Step read, FileSource files) {
+        columns.followHeaders(read, files::headers);
     }
 
     public Operator watch(Step step, Operator operator) {

@@ -160,12 +160,10 @@ final class RunRole {
                         .sum();
                 boolean leftToQuery = queries.takeOver(
                         step, files.of(step), splits, task.files().base());
-                sources.put(
-                        Step.Input.step(step.name()),
-                        new FileSource(
-                                (Operation.ReadFiles) step.operation(),
-                                leftToQuery ? List.of() : splits,
-                                task.files()));
+                var source = new FileSource(
+                        (Operation.ReadFiles) step.operation(), leftToQuery ? List.of() : splits, task.files());
+                queries.watch(step, source);
+                sources.put(Step.Input.step(step.name()), source);
             }
         }
         for (Step step : task.stepsOf(Operation.Generate.class)) {
