@@ -16,6 +16,23 @@ class PipelinedGraphTest {
     Path folder;
 
     @Test
+    void aStringKeyJoinedToANumberFailsEvenIfTheyNeverShareATask() {
+        Cli cli = Cli.in(folder);
+        Cli.Result result = cli.call("run", "--slots", "8", cli.manifest("""
+                vertices:
+                  - {name: numbers, steps: [{generate: {count: 1, fields: {k: i + 1}}}]}
+                  - {name: strings, steps: [{generate: {count: 1, fields: {k: string(i + 1)}}}]}
+                  - {name: both, parallelism: 6, steps: [{join: {}}]}
+                edges:
+                  - {from: numbers, to: both, key: [k], exchange: Pipelined}
+                  - {from: strings, to: both, key: [k], exchange: Pipelined}
+                """));
+
+        assertThat(result.exit()).isEqualTo(1);
+        assertThat(result.err()).contains("cannot join the number key").doesNotContain(FALLBACK);
+    }
+
+    @Test
     void theExampleIsExactWithRoomAndWithout() {
         String example = Cli.ROOT.resolve("examples/pipelined.yaml").toString();
         String answer = "{\"customers\":1000,\"spent\":%d}"

@@ -13,6 +13,9 @@ import net.jpountz.lz4.LZ4SafeDecompressor;
  * The records have a version of their own, and the service adds a checksum. For one thread.
  */
 final class BlockCodec {
+    /** Marks a block that holds a producer's kinds of key, and no records. */
+    private static final byte NOTE = 0;
+
     private static final byte STORED = 1;
     private static final byte LZ4 = 2;
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
@@ -36,6 +39,18 @@ final class BlockCodec {
                 throw new IllegalArgumentException("a block of records is damaged", e);
             }
         }
+    }
+
+    static byte[] noteOf(long keyKinds) {
+        return ByteBuffer.allocate(1 + Long.BYTES).put(NOTE).putLong(keyKinds).array();
+    }
+
+    static boolean isNote(byte[] block) {
+        return block[0] == NOTE;
+    }
+
+    static long keyKindsIn(byte[] note) {
+        return ByteBuffer.wrap(note).getLong(1);
     }
 
     /** Returns the block's length. */

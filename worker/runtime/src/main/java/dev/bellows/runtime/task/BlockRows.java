@@ -20,6 +20,7 @@ final class BlockRows implements RowCursor {
     private final UnaryOperator<IOException> explain;
     private final BlockCodec codec = new BlockCodec();
     private final RowDecoder records = new RowDecoder();
+    private long keyKinds;
 
     BlockRows(BlockReader blocks, UnaryOperator<IOException> explain) {
         this.blocks = blocks;
@@ -55,13 +56,20 @@ final class BlockRows implements RowCursor {
                 throw new InterruptedIOException();
             }
             byte[] block = blocks.next();
-            if (block != null) {
+            if (block != null && BlockCodec.isNote(block)) {
+                keyKinds |= BlockCodec.keyKindsIn(block);
+            } else if (block != null) {
                 codec.unpack(block, records);
             }
             return block != null;
         } catch (IOException e) {
             throw new UncheckedIOException(explain.apply(e));
         }
+    }
+
+    /** What the notes that have been read say. */
+    long keyKinds() {
+        return keyKinds;
     }
 
     void close() {

@@ -105,6 +105,7 @@ final class EdgeReader implements Source {
         BlockRows open = rows;
         rows = null;
         if (open != null) {
+            keyKinds |= open.keyKinds();
             open.close();
         }
     }

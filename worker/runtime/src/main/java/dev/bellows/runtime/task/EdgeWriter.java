@@ -34,7 +34,7 @@ final class EdgeWriter implements Outlet, Closeable {
         Integer consumers = task.assignment().pipelinedTo().get(edge.to());
         destination = consumers == null
                 ? new StoredOutput(task, StoreLayout.outputTo(edge.to()), partitions)
-                : new PipedOutput(task, link, consumers);
+                : new PipedOutput(task, link, consumers, this::keyKinds);
         buffers = new PartitionBuffers(partitions, memoryBytes, destination);
         turn = KeyHash.mix(task.assignment().index());
     }

@@ -7,16 +7,20 @@ import dev.bellows.model.task.IndexRange;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** One pipelined edge's blocks, each sent to the consumer tasks that own its partition. */
 final class PipedOutput implements PartitionBuffers.Destination {
     private final BlockWriter pipe;
+    private final IndexRange receivers;
     private final IndexRange[] owners;
+    private final LongSupplier keyKinds;
 
-    PipedOutput(Attempt task, Link link, int consumers) throws IOException {
+    PipedOutput(Attempt task, Link link, int consumers, LongSupplier keyKinds) throws IOException {
+        this.keyKinds = keyKinds;
         int index = task.assignment().index();
-        IndexRange receivers =
+        receivers =
                 link.edge().routing() == Edge.Routing.FORWARD ? IndexRange.only(index) : IndexRange.first(consumers);
         owners = new IndexRange[link.partitions()];
         switch (link.edge().routing()) {
@@ -44,8 +48,13 @@ final class PipedOutput implements PartitionBuffers.Destination {
         }
     }
 
+    /** No consumer reads this task's commit, so each is told here of the keys that went to the others. */
     @Override
     public void finish() throws IOException {
+        byte[] note = BlockCodec.noteOf(keyKinds.getAsLong());
+        for (int consumer = receivers.start(); consumer < receivers.end(); consumer++) {
+            pipe.write(consumer, note, 0, note.length);
+        }
         pipe.finish();
     }
 
