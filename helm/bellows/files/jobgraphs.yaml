@@ -331,6 +331,7 @@ spec:
                                     anyOf:
                                     - type: "integer"
                                     - type: "string"
+                                    pattern: "^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$"
                                     x-kubernetes-int-or-string: true
                                   resource:
                                     type: "string"
@@ -430,6 +431,7 @@ spec:
                             anyOf:
                             - type: "integer"
                             - type: "string"
+                            pattern: "^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$"
                             x-kubernetes-int-or-string: true
                           type: "object"
                         requests:
@@ -437,6 +439,7 @@ spec:
                             anyOf:
                             - type: "integer"
                             - type: "string"
+                            pattern: "^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$"
                             x-kubernetes-int-or-string: true
                           type: "object"
                       type: "object"

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDGenerator;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 class CrdTest {
     private static final Path ROOT = Path.of(System.getProperty("bellows.root"));
     private static final String SCHEMA = "/spec/versions/0/schema/openAPIV3Schema/properties";
+    private static final String QUANTITY =
+            "^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$";
 
     private static String yaml;
     private static JsonNode crd;
@@ -49,9 +52,37 @@ class CrdTest {
                 .get(0)
                 .getAdditionalPrinterColumns()
                 .sort(Comparator.comparing(column -> declared.indexOf(column.getName())));
+        Map<String, JSONSchemaProps> vertex = definition
+                .getSpec()
+                .getVersions()
+                .get(0)
+                .getSchema()
+                .getOpenAPIV3Schema()
+                .getProperties()
+                .get("spec")
+                .getProperties()
+                .get("vertices")
+                .getItems()
+                .getSchema()
+                .getProperties();
+        List.of(vertex.get("resources"), vertex.get("env")).forEach(CrdTest::requireQuantities);
         yaml = "# Generated from the Java types by CrdTest.\n"
                 + serialization.asYaml(definition).replaceFirst("^---\n", "");
         crd = new ObjectMapper().valueToTree(definition);
+    }
+
+    /** The client parses these as it reads a resource, so one that is malformed would stop its watch of all graphs. */
+    private static void requireQuantities(JSONSchemaProps schema) {
+        if (Boolean.TRUE.equals(schema.getXKubernetesIntOrString())) {
+            schema.setPattern(QUANTITY);
+        }
+        schema.getProperties().values().forEach(CrdTest::requireQuantities);
+        if (schema.getItems() != null) {
+            requireQuantities(schema.getItems().getSchema());
+        }
+        if (schema.getAdditionalProperties() != null) {
+            requireQuantities(schema.getAdditionalProperties().getSchema());
+        }
     }
 
     @Test

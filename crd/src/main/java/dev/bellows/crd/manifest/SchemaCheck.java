@@ -107,7 +107,11 @@ final class SchemaCheck {
                 case "maxLength" ->
                     unless(value.asText().length() <= bound.asInt(), "cannot be longer than " + bound + " characters");
                 case "pattern" ->
-                    unless(Pattern.matches(bound.asText(), value.asText()), "must match " + bound.asText());
+                    unless(
+                            Pattern.matches(bound.asText(), value.asText()),
+                            schema.has("x-kubernetes-int-or-string")
+                                    ? "is not a quantity; write it like 250m, 512Mi or 2G"
+                                    : "must match " + bound.asText());
                 default -> Optional.empty();
             };
             if (fault.isPresent()) {

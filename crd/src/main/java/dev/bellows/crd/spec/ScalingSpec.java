@@ -2,6 +2,7 @@ package dev.bellows.crd.spec;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.model.graph.Scaling;
 import io.fabric8.generator.annotation.Max;
@@ -29,7 +30,9 @@ public record ScalingSpec(
         @Nullable
         String manager,
 
-        @JsonPropertyDescription("Batch: the input that one task should get, as a quantity. Default: 100Mi.") @Nullable
+        @JsonPropertyDescription("Batch: the input that one task should get, as a quantity. Default: 100Mi.")
+        @JsonDeserialize(using = SizeDeserializer.class)
+        @Nullable
         IntOrString bytesPerTask,
 
         @JsonPropertyDescription("Batch: when consumers start, by the share of producers that have finished.") @Nullable

@@ -3,6 +3,7 @@ package dev.bellows.crd.spec;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.bellows.model.graph.InputConstraint;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.model.graph.Mode;
@@ -53,6 +54,7 @@ public record VertexSpec(
         ResourceRequirements resources,
 
         @JsonPropertyDescription("Batch: after an out-of-memory kill, the pods' memory doubles, up to this quantity.")
+        @JsonDeserialize(using = SizeDeserializer.class)
         @Nullable
         IntOrString maxMemory,
 

@@ -64,6 +64,16 @@ class ManifestsTest {
     }
 
     @Test
+    void aMisspeltQuantityIsRefusedWithAnExample() {
+        String text = PLAIN.replace("name: b", "name: b\n      resources: {limits: {memory: 2g, cpu: 1}}");
+
+        assertThat(Manifests.check(text).get(0).checked().problems())
+                .containsExactly(new Problem(
+                        "spec.vertices[1].resources.limits.memory",
+                        "is not a quantity; write it like 250m, 512Mi or 2G"));
+    }
+
+    @Test
     void aMisspeltKindIsNotPassedOver() {
         assertThat(Manifests.check(PLAIN.replace("JobGraph", "JobGrap"))
                         .get(0)
