@@ -53,6 +53,8 @@ kafka:
   bootstrapServers: ""
   # A Secret in the operator's namespace. A graph's pods mount the Secret of that name in their own.
   secretName: ""
+  # Of the topics that Bellows creates. Unset leaves it to the brokers.
+  # replicationFactor: 3
 
 # A single Kafka node with no authentication, for trying streams out. It becomes the default if none is named above.
 developmentBroker:

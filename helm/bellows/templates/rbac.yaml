@@ -22,6 +22,12 @@ rules:
     resources: [leases]
     resourceNames: [{{ $name }}]
     verbs: [get, update, patch]
+  {{- with .Values.kafka.secretName }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ quote . }}]
+    verbs: [get]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
