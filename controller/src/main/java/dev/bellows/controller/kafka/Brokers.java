@@ -4,19 +4,24 @@ import dev.bellows.model.kafka.KafkaConnection;
 import dev.bellows.model.kafka.KafkaNames;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.DescribeProducersResult;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -82,6 +87,18 @@ final class Brokers implements AutoCloseable {
 
     Map<TopicPartition, Long> logStarts(Collection<TopicPartition> partitions) {
         return offsets(partitions, OffsetSpec.earliest());
+    }
+
+    /** Those whose latest writer has ended a transaction there. Leaves out any that the brokers will not describe. */
+    Set<TopicPartition> writtenInTransactions(Collection<TopicPartition> partitions) {
+        DescribeProducersResult answers = admin.describeProducers(partitions);
+        return partitions.stream()
+                .filter(partition -> unless(KafkaException.class, answers.partitionResult(partition))
+                        .flatMap(state -> state.activeProducers().stream()
+                                .max(Comparator.comparingLong(ProducerState::lastTimestamp)))
+                        .filter(latest -> latest.coordinatorEpoch().isPresent())
+                        .isPresent())
+                .collect(Collectors.toSet());
     }
 
     Map<TopicPartition, OffsetAndMetadata> committed(String group) {

@@ -38,6 +38,7 @@ final class Sampler implements AutoCloseable {
     private final Duration timeout;
     private final Map<String, History> histories = new HashMap<>();
     private final Map<String, Instant> renewalsDue = new HashMap<>();
+    private final Map<String, Markers> markers = new HashMap<>();
     private @Nullable Brokers brokers;
     private @Nullable Graph created;
     private Instant upkeepDue = Instant.MIN;
@@ -51,6 +52,7 @@ final class Sampler implements AutoCloseable {
         var layout = new TopicLayout(watch.graph(), watch.names());
         List<Vertex> vertices = watch.graph().verticesIn(Mode.STREAM);
         histories.keySet().retainAll(vertices.stream().map(Vertex::name).collect(Collectors.toSet()));
+        markers.keySet().retainAll(histories.keySet());
         boolean upkeep = !clock.instant().isBefore(upkeepDue);
         if (upkeep) {
             upkeepDue = clock.instant().plus(UPKEEP_PERIOD);
@@ -134,12 +136,14 @@ final class Sampler implements AutoCloseable {
                 layout.sources(vertex).isEmpty() ? Map.of() : kafka.committed(layout.group(vertex));
         Map<TopicPartition, Long> starts = kafka.logStarts(inputs.keySet());
         Map<TopicPartition, Long> ends = kafka.stableEnds(inputs.keySet());
+        Map<TopicPartition, Long> positions =
+                markers.computeIfAbsent(vertex.name(), name -> new Markers()).positions(kafka, committed, ends);
         var partitions = new ArrayList<VertexSample.Partition>();
         inputs.forEach((partition, input) -> {
             long start = starts.getOrDefault(partition, 0L);
             long end = ends.getOrDefault(partition, 0L);
-            OffsetAndMetadata commit = committed.get(partition);
-            long consumed = commit != null ? Math.max(start, commit.offset()) : input.skipsHistory() ? end : start;
+            Long position = positions.get(partition);
+            long consumed = position != null ? Math.max(start, position) : input.skipsHistory() ? end : start;
             partitions.add(new VertexSample.Partition(input.producer(), partition.partition(), end, consumed));
         });
         History history = histories
@@ -171,7 +175,7 @@ final class Sampler implements AutoCloseable {
         Optional<StreamTopics.Topic> own = layout.ownTopic(topic);
         if (partitions == null) {
             String advice = own.isPresent()
-                    ? " was deleted with its unread records; suspend and resume the graph to go on without them"
+                    ? " was deleted with its unread records; create the graph again, with a new stateId if it has one"
                     : " does not exist";
             return Optional.of(Waiting.stall("TopicMissing", "topic " + topic + advice));
         }

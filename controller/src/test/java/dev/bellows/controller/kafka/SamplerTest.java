@@ -145,6 +145,32 @@ class SamplerTest {
     }
 
     @Test
+    void aConsumerThatStopsAtAMarkerHasNoLagButOneThatStopsAtARecordHas() throws Exception {
+        TopicPartition partition = usersTopic();
+        Graph graph = StreamGraphs.graph("vertices: [{name: work, image: app, consumes: {topics: [%s], group: %<s}}]"
+                .formatted(partition.topic()));
+        Map<String, Object> settings = login(PASSWORD).clientSettings();
+        settings.put("transactional.id", partition.topic());
+        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>(partition.topic(), "committed")).get();
+            producer.commitTransaction();
+            // The marker is written after the commit has returned, and before the next transaction may write.
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>(partition.topic(), "open")).get();
+            commit(partition.topic(), partition, 1);
+
+            assertThat(lag(graph)).isZero();
+        }
+
+        TopicPartition plain = usersTopic();
+        produce(plain, 2);
+        commit(names.group("work"), plain, 1);
+        assertThat(lag(reading(plain))).isOne();
+    }
+
+    @Test
     void aChangedMaxParallelismHoldsBackBothEndsOfTheEdge() {
         sample(StreamGraphs.graph(TWO_VERTICES));
 

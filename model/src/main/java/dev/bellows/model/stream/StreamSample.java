@@ -60,7 +60,7 @@ public record StreamSample(
      * @param recordsOut that left the last step
      * @param inByVertex the part of {@code recordsIn} that came from each upstream vertex
      * @param outByVertex sent to each downstream vertex
-     * @param dropped bad and late records that no edge took
+     * @param dropped bad records that no edge took
      * @param late records that came after their window or join had closed, whether or not a Late edge took them
      */
     public record Counts(

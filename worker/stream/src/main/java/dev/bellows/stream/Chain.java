@@ -117,7 +117,7 @@ final class Chain implements AutoCloseable {
         if (EventClocks.of(step.operation()).isEmpty()) {
             return (input, row, out) -> group().operator(position).accept(input, row, out);
         }
-        return (input, row, out) -> group().operator(position).accept(input, row, new CountingLate(out, meters.late));
+        return (input, row, out) -> group().operator(position).accept(input, row, new CountingLate(out));
     }
 
     private record Closing(Operator operator, UserStep user) implements Operator {
@@ -132,7 +132,13 @@ final class Chain implements AutoCloseable {
         }
     }
 
-    private record CountingLate(Output out, LongAdder count) implements Output {
+    private final class CountingLate implements Output {
+        private final Output out;
+
+        CountingLate(Output out) {
+            this.out = out;
+        }
+
         @Override
         public void emit(Row row) {
             out.emit(row);
@@ -145,8 +151,11 @@ final class Chain implements AutoCloseable {
 
         @Override
         public void late(Row row) {
-            count.increment();
+            meters.late.increment();
+            long droppedBefore = executor.dropped();
             out.late(row);
+            // The executor counts it as dropped if no edge took it, and status would then report it as bad too.
+            countedDropped += executor.dropped() - droppedBefore;
         }
     }
 

@@ -38,6 +38,10 @@ final class EdgeInlet implements Inlet {
 
     @Override
     public void receive(long offset, long timestamp, byte @Nullable [] value) {
+        // Kafka expires a publisher's note of its progress, after which a new run sends an ended batch again.
+        if (value == null || ended) {
+            return;
+        }
         EdgeMessage message = decode(offset, value);
         if (message instanceof EdgeMessage.Data data) {
             received.increment();
@@ -51,9 +55,9 @@ final class EdgeInlet implements Inlet {
         }
     }
 
-    private EdgeMessage decode(long offset, byte @Nullable [] value) {
+    private EdgeMessage decode(long offset, byte[] value) {
         try {
-            return codec.decode(value == null ? new byte[0] : value);
+            return codec.decode(value);
         } catch (IllegalArgumentException e) {
             throw new Unfit("cannot read offset %d of %s-%d: %s"
                     .formatted(offset, feed.topic(), group.index(), e.getMessage()));

@@ -1,11 +1,13 @@
 package dev.bellows.stream;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -31,7 +33,27 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
             holdUntilTablesAreLoaded();
         }
         catchUp.update(this, System.currentTimeMillis());
-        return busy.mayWait(() -> super.poll(replica.isBehind() ? Duration.ZERO : timeout));
+        return withStandIns(busy.mayWait(() -> super.poll(replica.isBehind() ? Duration.ZERO : timeout)));
+    }
+
+    /**
+     * Kafka Streams commits only partitions that have given it a record, so markers and aborted records alone would
+     * stay behind as lag. A tombstone stands in for them, which every inlet skips.
+     */
+    private static ConsumerRecords<byte[], byte[]> withStandIns(ConsumerRecords<byte[], byte[]> polled) {
+        if (polled.partitions().containsAll(polled.nextOffsets().keySet())) {
+            return polled;
+        }
+        var records = new HashMap<TopicPartition, List<ConsumerRecord<byte[], byte[]>>>();
+        polled.partitions().forEach(partition -> records.put(partition, polled.records(partition)));
+        polled.nextOffsets().forEach((partition, next) -> {
+            if (next.offset() > 0) {
+                var standIn = new ConsumerRecord<byte[], byte[]>(
+                        partition.topic(), partition.partition(), next.offset() - 1, null, null);
+                records.putIfAbsent(partition, List.of(standIn));
+            }
+        });
+        return new ConsumerRecords<>(records, polled.nextOffsets());
     }
 
     /** After a fault Kafka Streams would stay in the group, and its key groups would stand still until the session ended. */

@@ -82,7 +82,7 @@ class JoinsTest {
     }
 
     @Test
-    void aRecordBehindTheWatermarkIsCountedAsLateAndDropped() {
+    void aRecordBehindTheWatermarkIsDroppedAndCountedAsLateButNotAsBad() {
         try (var pipeline = joining("Inner", "")) {
             pipeline.write("orders", 0, 60, "{\"id\":1}");
             pipeline.run(8);
@@ -91,7 +91,7 @@ class JoinsTest {
 
             assertThat(pipeline.output("out")).isEmpty();
             assertThat(pipeline.counts("match").late()).isEqualTo(1);
-            assertThat(pipeline.counts("match").dropped()).isEqualTo(1);
+            assertThat(pipeline.counts("match").dropped()).isZero();
         }
     }
 
@@ -191,6 +191,21 @@ class JoinsTest {
             assertThat(pipeline.output("out"))
                     .containsExactlyInAnyOrder(
                             "{'id':1,'name':'ann'}", "{'id':1,'name':'anne'}", "{'id':2}", "{'id':3}");
+        }
+    }
+
+    @Test
+    void aLookupTableThatIsPublishedAgainIsNotLoadedTwice() {
+        try (var pipeline = new Pipeline(scratch, Map.of("clicks", 2), LOOKUP.formatted("Hash", "Hash"))) {
+            for (int run = 0; run < 2; run++) {
+                pipeline.publish("users", List.of(Map.of("id", 1L, "name", "ann")));
+                pipeline.run(1);
+                pipeline.restartAll();
+            }
+            pipeline.write("clicks", 0, 0, "{\"id\":1}");
+            pipeline.run(1);
+
+            assertThat(pipeline.output("out")).containsExactly("{'id':1,'name':'ann'}");
         }
     }
 }

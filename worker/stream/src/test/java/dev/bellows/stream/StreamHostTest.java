@@ -24,7 +24,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -143,6 +146,41 @@ class StreamHostTest {
             OnKafka.Reader out = graph.read("out");
             assertThat(out.atLeast(1)).containsExactly("a,2");
             assertThat(out.keys).containsExactly("a");
+        }
+    }
+
+    @Test
+    void theCommitPassesMarkersAndAbortedRecords() throws Exception {
+        try (var graph = new OnKafka(scratch, COPY.formatted("Earliest"))) {
+            graph.createTopic("in", 2);
+            Map<String, Object> settings = graph.kafka.connection().clientSettings();
+            settings.put("transactional.id", graph.topic("in"));
+            try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+                producer.initTransactions();
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>(graph.topic("in"), 0, null, "{\"v\":1}"))
+                        .get();
+                producer.commitTransaction();
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>(graph.topic("in"), 1, null, "{\"v\":2}"))
+                        .get();
+                producer.abortTransaction();
+            }
+            graph.start("copy");
+
+            await("both partitions to be committed to their ends", () -> {
+                var offsets = graph.admin
+                        .listConsumerGroupOffsets(graph.kafka.names().group("copy"))
+                        .partitionsToOffsetAndMetadata()
+                        .toCompletionStage()
+                        .toCompletableFuture()
+                        .join();
+                return offsets.values().stream()
+                                .filter(commit -> commit.offset() == 2)
+                                .count()
+                        == 2;
+            });
+            assertThat(graph.read("out").toTheEnd()).containsExactly("1");
         }
     }
 

@@ -1,0 +1,35 @@
+package dev.bellows.controller.kafka;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The transaction markers at which one group's commits have stopped. Many clients commit the offset after their last
+ * record, which in a topic written in transactions is a marker's, and so would for ever seem one record behind.
+ */
+final class Markers {
+    /** Kept, because the brokers forget a writer after a day. */
+    private final Map<TopicPartition, Long> known = new HashMap<>();
+
+    /** The committed offsets, each moved past the marker that it stopped at. */
+    Map<TopicPartition, Long> positions(
+            Brokers kafka, Map<TopicPartition, OffsetAndMetadata> committed, Map<TopicPartition, Long> ends) {
+        var positions = new HashMap<TopicPartition, Long>();
+        committed.forEach((partition, commit) -> positions.put(partition, commit.offset()));
+        known.entrySet().retainAll(positions.entrySet());
+        List<TopicPartition> oneShort = positions.entrySet().stream()
+                .filter(position -> Objects.equals(ends.get(position.getKey()), position.getValue() + 1))
+                .map(Map.Entry::getKey)
+                .filter(partition -> !known.containsKey(partition))
+                .toList();
+        for (TopicPartition partition : kafka.writtenInTransactions(oneShort)) {
+            known.put(partition, Objects.requireNonNull(positions.get(partition)));
+        }
+        known.forEach((partition, marker) -> positions.put(partition, marker + 1));
+        return positions;
+    }
+}
