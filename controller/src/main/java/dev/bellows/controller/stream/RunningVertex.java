@@ -109,7 +109,10 @@ record RunningVertex(
     private static Scaling scaling(Graph graph, Vertex vertex, Reading reading, Workload workload) {
         Scaling own = vertex.scaling();
         boolean maySleep = reading.hasOffsets() && !EventClocks.keepsWatermarks(graph, vertex.name());
-        int max = Math.min(own.max(), Objects.requireNonNullElse(vertex.maxParallelism(), Integer.MAX_VALUE));
+        // An edit of maxParallelism that is held back must not take pods away.
+        int max = reading.isPrepared() && vertex.maxParallelism() != null
+                ? Math.min(own.max(), vertex.maxParallelism())
+                : own.max();
         // While Kafka is away nothing is known of the offsets, which is no reason to wake a vertex.
         int min = maySleep || reading.problem() != null ? own.min() : Math.max(1, own.min());
         boolean contested = workload.target() != null && workload.target().autoscaler() != null;

@@ -106,6 +106,18 @@ class StreamPlannerTest {
     }
 
     @Test
+    void aLowerMaxParallelismThatIsHeldBackTakesNoPodsAway() {
+        StreamWorld world = underLoad(ONE_VERTEX, 360);
+        int size = world.replicas("work");
+
+        world.graph = StreamGraphs.graph(ONE_VERTEX.replace("name: work,", "name: work, maxParallelism: 2,"));
+        world.kafkaProblem = Waiting.stall("MaxParallelismChanged", "the edit is held back");
+        world.run(60);
+
+        assertThat(world.replicas("work")).isEqualTo(size).isGreaterThan(2);
+    }
+
+    @Test
     void anIdleVertexStopsAndABacklogWakesIt() {
         StreamWorld world = underLoad(ONE_VERTEX, 0);
         assertThat(world.replicas("work")).isZero();
