@@ -39,6 +39,10 @@ public record Installation(
             List<EnvVar> env,
             @Nullable String pluginImage) {}
 
+    Installation withWorker(Worker other) {
+        return new Installation(name, namespace, namespaces, other, shuffle, kafka, cleanupDeadlineSeconds);
+    }
+
     public Duration cleanupDeadline() {
         return Duration.ofSeconds(cleanupDeadlineSeconds);
     }

@@ -14,6 +14,10 @@ import java.util.TreeMap;
 /** A valid graph on a cluster, as the owner of what the operator makes for it. */
 public record Owner(ObjectMeta metadata, JobGraphSpec spec, Graph graph, Installation installation) {
 
+    Owner withWorker(Installation.Worker worker) {
+        return new Owner(metadata, spec, graph, installation.withWorker(worker));
+    }
+
     public String namespace() {
         return metadata.getNamespace();
     }

@@ -7,16 +7,24 @@ import dev.bellows.model.task.WorkerEnvironment;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.ProbeBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import io.fabric8.kubernetes.client.utils.Serialization;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /** Builds a stream vertex's Deployment. Nothing in its pods depends on a size, or on another vertex's steps. */
 final class StreamDeployments {
     private static final String TEMPLATE_HASH = Labels.PREFIX + "template";
+
+    /** A hash of the template as it would be whatever the installation's worker settings, so only an edit moves it. */
+    private static final String EDIT_HASH = Labels.PREFIX + "edit";
+
+    private static final Installation.Worker ANY_WORKER =
+            new Installation.Worker("worker", "IfNotPresent", List.of(), new ResourceRequirements(), List.of(), null);
     private static final long GRACE_SECONDS = 45;
 
     private StreamDeployments() {}
@@ -27,8 +35,8 @@ final class StreamDeployments {
         return new DeploymentBuilder()
                 .withMetadata(owner.childMetadata(owner.childName(vertex.name()), owner.labels(vertex.name())))
                 .editMetadata()
-                .addToAnnotations(
-                        TEMPLATE_HASH, Names.hash(Serialization.asJson(template).getBytes(StandardCharsets.UTF_8)))
+                .addToAnnotations(TEMPLATE_HASH, hash(template))
+                .addToAnnotations(EDIT_HASH, hash(template(owner.withWorker(ANY_WORKER), vertex)))
                 .endMetadata()
                 .withNewSpec()
                 .withReplicas(replicas)
@@ -46,10 +54,18 @@ final class StreamDeployments {
                 .build();
     }
 
-    static boolean sameTemplate(Deployment first, Deployment second) {
-        return Objects.equals(
-                first.getMetadata().getAnnotations().get(TEMPLATE_HASH),
-                second.getMetadata().getAnnotations().get(TEMPLATE_HASH));
+    /** An edit replaces the pods at once. An upgrade's new worker waits until there is no running pod to disturb. */
+    static boolean replaces(Deployment wanted, Deployment present) {
+        boolean runs = present.getStatus() != null
+                && Objects.requireNonNullElse(present.getStatus().getReadyReplicas(), 0) > 0;
+        String hash = runs ? EDIT_HASH : TEMPLATE_HASH;
+        return !Objects.equals(
+                wanted.getMetadata().getAnnotations().get(hash),
+                present.getMetadata().getAnnotations().get(hash));
+    }
+
+    private static String hash(PodTemplateSpec template) {
+        return Names.hash(Serialization.asJson(template).getBytes(StandardCharsets.UTF_8));
     }
 
     private static PodTemplateSpec template(Owner owner, Vertex vertex) {

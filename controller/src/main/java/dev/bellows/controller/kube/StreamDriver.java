@@ -192,7 +192,7 @@ final class StreamDriver implements AutoCloseable {
         if (present == null) {
             return client.resource(wanted).create();
         }
-        if (StreamDeployments.sameTemplate(wanted, present)) {
+        if (!StreamDeployments.replaces(wanted, present)) {
             return present;
         }
         return client.resource(new DeploymentBuilder(present)

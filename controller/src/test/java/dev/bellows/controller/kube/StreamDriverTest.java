@@ -10,6 +10,7 @@ import dev.bellows.crd.status.Phase;
 import dev.bellows.crd.status.VertexStatus;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.scaler.stream.History;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -92,6 +93,30 @@ class StreamDriverTest {
     }
 
     @Test
+    void anUpgradeReachesARunningVertexOnlyWithItsNextEdit() {
+        var upgraded = new Installation.Worker(
+                "worker:2", "IfNotPresent", List.of(), new ResourceRequirements(), List.of(), null);
+        client.resource(new DeploymentBuilder(deployment("first"))
+                        .withNewStatus()
+                        .withReadyReplicas(2)
+                        .endStatus()
+                        .build())
+                .update();
+        Deployment running = deployment("first");
+
+        act(StreamOwners.in("shop", SPEC).withWorker(upgraded), 2, true);
+
+        assertThat(deployment("first")).isEqualTo(running);
+        assertThat(deployment("second").getSpec().toString())
+                .as("a vertex with no running pod")
+                .contains("worker:2");
+
+        act(StreamOwners.in("shop", SPEC.replace("topic: in", "topic: other")).withWorker(upgraded), 2, true);
+
+        assertThat(deployment("first").getSpec().toString()).contains("worker:2");
+    }
+
+    @Test
     void anEditWaitsUntilTheTopicsAreKnownToSuitIt() {
         List<Deployment> before = deployments();
 
@@ -118,7 +143,10 @@ class StreamDriverTest {
     }
 
     private void act(String spec, int size, boolean topicsArePrepared) {
-        Owner owner = StreamOwners.in("shop", spec);
+        act(StreamOwners.in("shop", spec), size, topicsArePrepared);
+    }
+
+    private void act(Owner owner, int size, boolean topicsArePrepared) {
         JobGraphStatus status = JobGraphStatus.INITIAL;
         var readings = new HashMap<String, Reading>();
         for (Vertex vertex : owner.graph().vertices()) {
