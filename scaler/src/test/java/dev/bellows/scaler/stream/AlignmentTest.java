@@ -71,7 +71,8 @@ class AlignmentTest {
     private static List<String> vectors() throws IOException {
         String folder = System.getProperty("bellows.reference");
         if (folder != null) {
-            return Files.readAllLines(Path.of(folder, "flink-scale.csv"));
+            return Files.readAllLines(
+                    Path.of(System.getProperty("bellows.root")).resolve(folder).resolve("flink-scale.csv"));
         }
         try (InputStream in = AlignmentTest.class.getResourceAsStream("/reference/flink-scale.csv")) {
             return new String(Objects.requireNonNull(in).readAllBytes(), StandardCharsets.UTF_8)
