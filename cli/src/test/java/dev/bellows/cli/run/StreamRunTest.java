@@ -44,6 +44,23 @@ class StreamRunTest {
     }
 
     @Test
+    void theClicksExampleSendsBadAndLateClicksAsideAndCountsTheRest() throws Exception {
+        WatchedRun run = WatchedRun.ofExample(
+                "clicks",
+                folder,
+                seen -> firstWindows(seen).size() == 2
+                        && !having("error", seen).isEmpty()
+                        && !having("at", seen).isEmpty());
+
+        // Of each section's 50 clicks two are bad, and two of docs are an hour old.
+        assertThat(firstWindows(run)).containsExactlyInAnyOrder("docs 46", "shop 48");
+        assertThat(having("error", run))
+                .allMatch(bad -> bad.path("step").asText().equals("parse")
+                        && bad.path("raw").toString().contains("unknown"));
+        assertThat(having("at", run)).allMatch(late -> late.path("at").asText().equals("2026-01-01T11:00:00Z"));
+    }
+
+    @Test
     void aBadRecordEndsTheRunAndNamesItsStep() {
         Cli cli = Cli.in(folder);
         String manifest = cli.manifest("""
@@ -71,6 +88,17 @@ class StreamRunTest {
 
         assertThat(result.exit()).isEqualTo(2);
         assertThat(result.err()).contains("spec.kafka.secretName", "BELLOWS_KAFKA_SECRET_FOLDER");
+    }
+
+    private static List<JsonNode> having(String field, WatchedRun run) {
+        return run.results().stream().filter(result -> result.has(field)).toList();
+    }
+
+    private static List<String> firstWindows(WatchedRun run) {
+        return run.results().stream()
+                .filter(result -> result.path("windowStart").asText().equals("2026-01-01T12:00:00Z"))
+                .map(result -> result.path("section").asText() + " " + result.path("clicks"))
+                .toList();
     }
 
     private static List<JsonNode> homePage(WatchedRun run) {
