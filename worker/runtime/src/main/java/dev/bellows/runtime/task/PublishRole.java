@@ -8,17 +8,9 @@ import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.StoredRows;
-import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.OutputFolder;
 import dev.bellows.runtime.files.OutputFolder.StagedFile;
-import dev.bellows.runtime.format.RecordWriters;
-import dev.bellows.runtime.format.RollingWriter;
-import dev.bellows.runtime.keyed.Workspace;
-import dev.bellows.runtime.row.Row;
-import dev.bellows.runtime.row.RowCursor;
-import java.io.FilterOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -42,13 +34,12 @@ final class PublishRole {
 
     /** What can be refused is checked before anything shows, and files stay revocable until all else is done. */
     private void publish() throws IOException, InterruptedException {
+        var printer = new ResultPrinter(task, commits);
         forEachFolder(OutputFolder::checkUsable);
         publishTopics();
         forEachFolder((folder, files) -> folder.show(files, task.assignment().epoch()));
         forEachFolder(OutputFolder::complete);
-        for (Step step : task.stepsOf(Operation.Print.class)) {
-            Failures.blame(step, () -> printOnce(step));
-        }
+        printer.print();
         forEachFolder((folder, files) -> folder.removeStaged());
     }
 
@@ -111,46 +102,5 @@ final class PublishRole {
         return ServiceLoader.load(TopicPublisher.class)
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("this worker was built without Kafka"));
-    }
-
-    private void printOnce(Step step) throws IOException {
-        String marker = task.layout().printed(step);
-        if (task.store().get(marker).isPresent()) {
-            return;
-        }
-        OutputStream out = task.host().standardOutput();
-        var print = (Operation.Print) step.operation();
-        var writers = new RecordWriters(
-                print.format(),
-                print.escapesFormulas(),
-                Compression.NONE,
-                new Workspace(task.host().memoryBytes(), task.scratch()));
-        synchronized (out) {
-            try (StoredRows stored = rowsOf(StoreLayout.outputOf(step));
-                    var writer = new RollingWriter(writers, () -> new LeftOpen(out))) {
-                RowCursor rows = stored.after(0);
-                for (Row row = rows.next(); row != null; row = rows.next()) {
-                    writer.write(row);
-                }
-                writer.finish();
-            }
-        }
-        task.store().putIfAbsent(marker, new byte[0]);
-    }
-
-    private static final class LeftOpen extends FilterOutputStream {
-        LeftOpen(OutputStream out) {
-            super(out);
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            out.write(bytes, offset, length);
-        }
-
-        @Override
-        public void close() throws IOException {
-            out.flush();
-        }
     }
 }
