@@ -13,6 +13,7 @@ import dev.bellows.e2e.harness.PodHistory;
 import dev.bellows.e2e.harness.Quota;
 import dev.bellows.e2e.harness.Release;
 import dev.bellows.e2e.harness.Workspace;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,9 +35,12 @@ import org.junit.jupiter.api.io.TempDir;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @ExtendWith(Diagnostics.class)
 class DefaultInstallationIT {
-    /** A step that lets the first task through and holds the others, which would end before a kill could reach them. */
+    /**
+     * A step that lets the first task through and holds the others, which would end before a kill could reach them. A
+     * held task leaves its pod's name in gate/.
+     */
     private static final String GATE = "- exec: {command: [sh, -c, "
-            + "'mkdir gate || { touch gate/held; until [ -e gate/go ]; do sleep 0.2; done; }; cat']}";
+            + "'mkdir gate || { touch gate/$(uname -n); until [ -e gate/go ]; do sleep 0.2; done; }; cat']}";
 
     private static Release release;
     private static Workspace user;
@@ -68,8 +72,13 @@ class DefaultInstallationIT {
             Await.until(
                     "a task to commit",
                     () -> user.vertex("words", "split").at("/tasks/succeeded").asInt() > 0);
-            Await.until("the next to be held", () -> data.list("gate").contains("held"));
-            user.kill(user.awaitRunningTask("words", "split"));
+            Pod held = Await.present("the next to be held", () -> {
+                List<String> names = data.list("gate");
+                return user.pods("words", "split").stream()
+                        .filter(pod -> names.contains(pod.getMetadata().getName()))
+                        .findFirst();
+            });
+            user.kill(held);
             release.home().kill(release.leader());
             data.write("gate/go", "");
 

@@ -75,7 +75,10 @@ class StreamScalingIT {
                 .as("neither the edit nor growth restarts a pod")
                 .containsAll(firstCounter);
 
-        Pod victim = workspace.pods(GRAPH, "count").get(0);
+        Pod victim = workspace.pods(GRAPH, "count").stream()
+                .filter(Workspace::isAtWork)
+                .findFirst()
+                .orElseThrow();
         workspace.kill(victim);
         Release release = SharedInstallation.release();
         release.home().kill(release.leader());

@@ -31,15 +31,9 @@ enum PodFault {
         };
     }
 
-    static boolean isAtWork(Pod pod) {
-        return Workspace.isRunning(pod)
-                && pod.getStatus().getContainerStatuses().stream()
-                        .allMatch(container -> container.getState().getRunning() != null);
-    }
-
     private static boolean remove(Pod pod, Runnable removal) {
         Pod current = Cluster.client().resource(pod).get();
-        if (current == null || !isAtWork(current)) {
+        if (current == null || !Workspace.isAtWork(current)) {
             return false;
         }
         try {

@@ -7,6 +7,7 @@ import dev.bellows.e2e.harness.Await;
 import dev.bellows.e2e.harness.Graphs;
 import dev.bellows.e2e.harness.PodHistory;
 import dev.bellows.e2e.harness.StatusWatch;
+import dev.bellows.e2e.harness.Workspace;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Comparator;
 import java.util.List;
@@ -65,7 +66,7 @@ abstract class Run implements AutoCloseable {
 
     final List<Pod> atWork(Predicate<Pod> which) {
         return pods.present().stream()
-                .filter(PodFault::isAtWork)
+                .filter(Workspace::isAtWork)
                 .filter(which)
                 .sorted(Comparator.comparing(pod -> pod.getMetadata().getName()))
                 .toList();

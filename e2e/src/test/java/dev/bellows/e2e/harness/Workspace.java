@@ -166,6 +166,13 @@ public record Workspace(String namespace) {
         return !pod.isMarkedForDeletion() && "Running".equals(pod.getStatus().getPhase());
     }
 
+    /** The phase alone does not tell, because it stays Running for a moment after the last container has exited. */
+    public static boolean isAtWork(Pod pod) {
+        return isRunning(pod)
+                && pod.getStatus().getContainerStatuses().stream()
+                        .allMatch(container -> container.getState().getRunning() != null);
+    }
+
     static boolean isTask(Pod pod) {
         return "run".equals(pod.getMetadata().getLabels().get("bellows.dev/role"));
     }
@@ -174,7 +181,7 @@ public record Workspace(String namespace) {
         return Await.present(
                 "a task of " + vertex + " to run",
                 () -> pods(graph, vertex).stream()
-                        .filter(pod -> isTask(pod) && isRunning(pod))
+                        .filter(pod -> isTask(pod) && isAtWork(pod))
                         .findFirst());
     }
 
