@@ -88,6 +88,10 @@ installation:
 - apiGroups: [""]
   resources: [pods, persistentvolumeclaims]
   verbs: [get, list, watch, create, delete]
+# It patches only the deadline, to stop the sidecars of a pod that is kept for the results in its log.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [patch]
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch, create, update, delete]

@@ -23,7 +23,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -42,6 +44,8 @@ public final class LogsCommand extends ClusterCommand {
             description = "Follows them, and new pods too, until the graph ends.")
     private boolean follow;
 
+    private final Map<String, Long> linesByPod = new ConcurrentHashMap<>();
+
     @Override
     int call(KubernetesClient client, Surroundings surroundings) throws InterruptedException {
         JobGraph graph = fetch(client);
@@ -52,8 +56,10 @@ public final class LogsCommand extends ClusterCommand {
             throw new UsageException("no vertex is named " + vertex + Suggestions.hint(vertex, names));
         }
         Map<String, Thread> readers = new HashMap<>();
+        List<Pod> pods;
         while (true) {
-            for (Pod pod : startedPods(client, graph)) {
+            pods = startedPods(client, graph);
+            for (Pod pod : pods) {
                 Thread reader = readers.computeIfAbsent(
                         pod.getMetadata().getUid(), uid -> startReading(client, pod, surroundings));
                 if (!follow) {
@@ -69,10 +75,20 @@ public final class LogsCommand extends ClusterCommand {
         for (Thread reader : readers.values()) {
             reader.join();
         }
-        if (readers.isEmpty()) {
+        List<String> losses = lostResults(graph, pods);
+        losses.forEach(loss -> surroundings.err().println("bellows: " + loss));
+        if (readers.isEmpty() && losses.isEmpty()) {
             surroundings.err().println("No pod has logs. A task's pod is removed once it has succeeded.");
         }
-        return ExitCode.OK;
+        return losses.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private List<String> lostResults(JobGraph graph, List<Pod> pods) {
+        return Stream.ofNullable(graph.getSpec())
+                .flatMap(spec -> spec.vertices().stream())
+                .filter(spec -> vertex == null || vertex.equals(spec.name()))
+                .flatMap(spec -> PrintedResults.loss(spec, snapshot(graph).status(), pods, linesByPod).stream())
+                .toList();
     }
 
     private List<Pod> startedPods(KubernetesClient client, JobGraph graph) {
@@ -101,7 +117,10 @@ public final class LogsCommand extends ClusterCommand {
                 .inContainer("main");
         Thread reader = new Thread(() -> {
             try {
-                read(container, line -> surroundings.out().println("[" + name + "] " + Figures.printable(line)));
+                read(container, line -> {
+                    surroundings.out().println("[" + name + "] " + Figures.printable(line));
+                    linesByPod.merge(name, 1L, Long::sum);
+                });
             } catch (IOException | UncheckedIOException | KubernetesClientException e) {
                 surroundings.err().println("[" + name + "] cannot read its log: " + e.getMessage());
             }

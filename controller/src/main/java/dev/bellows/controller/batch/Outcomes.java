@@ -70,7 +70,9 @@ final class Outcomes {
     private void record(Stage stage, Attempts.Live attempt, ObservedPod pod) {
         // A plain container may answer the signal to stop by exiting with 0. Only a report proves a commit.
         boolean committed = pod.state() == PodState.SUCCEEDED && (!pod.has(Mark.DELETING) || pod.report() != null);
-        if (committed) {
+        if (committed && PrintingPods.losesResults(stage, pod)) {
+            interrupt(stage, attempt, "lost the log that held its results");
+        } else if (committed) {
             succeed(stage, attempt, pod);
         } else if (pod.state() == PodState.EVICTED) {
             interrupt(stage, attempt, Words.detailed("was evicted", pod.message()));

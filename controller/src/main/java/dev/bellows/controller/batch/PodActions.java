@@ -5,8 +5,6 @@ import dev.bellows.controller.plan.ObservedPod;
 import dev.bellows.controller.plan.ObservedPod.Mark;
 import dev.bellows.controller.plan.PodId;
 import dev.bellows.controller.plan.PodState;
-import dev.bellows.model.graph.Operation;
-import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskAssignment;
 import dev.bellows.model.task.TaskReport;
 import java.time.Duration;
@@ -28,12 +26,16 @@ final class PodActions {
 
     /** Deletions come first, because they make room. Pods are started upstream first. */
     static List<Action> of(Pass pass) {
-        List<Action> actions = new ArrayList<>(deletions(pass));
+        List<ObservedPod> holdingResults = PrintingPods.holdingResults(pass);
+        List<Action> actions = new ArrayList<>(deletions(pass, holdingResults));
+        holdingResults.stream()
+                .filter(pod -> pod.has(Mark.SIDECAR_RUNNING))
+                .forEach(pod -> actions.add(new Action.StopSidecars(pod.id())));
         pass.stages.forEach(stage -> actions.addAll(starts(pass, stage)));
         return actions;
     }
 
-    private static List<Action> deletions(Pass pass) {
+    private static List<Action> deletions(Pass pass, List<ObservedPod> holdingResults) {
         // An attempt that has just been given up may have a pod that the driver has not seen yet.
         Set<PodId> unwanted = new LinkedHashSet<>(pass.liveBefore);
         for (ObservedPod pod : pass.seen.pods()) {
@@ -50,22 +52,8 @@ final class PodActions {
             pass.wakeAt(pass.now.plus(UNSEEN_POD_PAUSE));
         }
         keptForLogs(pass).forEach(unwanted::remove);
-        unwanted.removeIf(id -> holdsPrintedOutput(pass, id));
+        holdingResults.forEach(pod -> unwanted.remove(pod.id()));
         return unwanted.stream().<Action>map(Action.DeletePod::new).toList();
-    }
-
-    /** On a cluster, what a vertex writes to standard output exists only as the log of the pod that published it. */
-    private static boolean holdsPrintedOutput(Pass pass, PodId id) {
-        return id.role() == Role.PUBLISH
-                && !pass.seen.deleting()
-                && pass.stages.stream()
-                        .anyMatch(stage -> stage.name().equals(id.vertex())
-                                && stage.epoch == id.epoch()
-                                && stage.has(Operation.Print.class))
-                && pass.seen.pods().stream()
-                        .anyMatch(pod -> pod.id().equals(id)
-                                && pod.state() == PodState.SUCCEEDED
-                                && !pod.has(Mark.SIDECAR_RUNNING));
     }
 
     private static List<PodId> keptForLogs(Pass pass) {
@@ -76,7 +64,7 @@ final class PodActions {
         }
         return pass.seen.pods().stream()
                 .filter(pod -> pod.state() == PodState.FAILED || pod.state() == PodState.OUT_OF_MEMORY)
-                .filter(pod -> !gaveUpWaiting(pod))
+                .filter(pod -> !gaveUpWaiting(pod) && !PrintingPods.mayRepeatResults(pass, pod))
                 .filter(pod ->
                         pod.id().run() == pass.runNumber && !pod.has(Mark.SIDECAR_RUNNING) && !pod.has(Mark.DELETING))
                 .sorted(Comparator.comparing(ObservedPod::since)

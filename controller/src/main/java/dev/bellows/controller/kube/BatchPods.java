@@ -28,6 +28,8 @@ final class BatchPods {
     /** How long a pod may take to start before its events are searched for the cause. */
     static final Duration SLOW_START = Duration.ofSeconds(20);
 
+    private static final long SHORTEST_DEADLINE_SECONDS = 1;
+
     private static final Logger LOG = LoggerFactory.getLogger(BatchPods.class);
 
     private final Children children;
@@ -133,6 +135,14 @@ final class BatchPods {
                 .together(deletions.stream()
                         .<Runnable>map(deletion -> () -> delete(deletion.id()))
                         .toList());
+    }
+
+    /** A deadline that has passed is the one way to make a kubelet stop a pod's containers and keep their logs. */
+    void stopSidecars(Action.StopSidecars stop) {
+        Pod pod = pods.get(stop.id());
+        if (pod != null && !Objects.equals(pod.getSpec().getActiveDeadlineSeconds(), SHORTEST_DEADLINE_SECONDS)) {
+            children.cluster().setDeadline(pod, SHORTEST_DEADLINE_SECONDS);
+        }
     }
 
     /** A pod in a final phase goes in one write. A moment earlier, its kubelet has to stop it and delete it again. */

@@ -41,6 +41,9 @@ interface Cluster {
     /** Does not wait for the kubelet to confirm that the pod has stopped. */
     void deleteAtOnce(Pod pod);
 
+    /** Sets the pod's {@code activeDeadlineSeconds}, which Kubernetes lets only fall. */
+    void setDeadline(Pod pod, long seconds);
+
     void report(Event event);
 
     /** Makes calls to this cluster whose order does not matter, perhaps on several threads. Stops at a failure. */

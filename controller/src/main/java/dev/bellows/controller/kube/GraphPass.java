@@ -256,6 +256,7 @@ final class GraphPass {
                 starter.claims(owner);
             }
         }
+        actions(plan, Action.StopSidecars.class).forEach(pods::stopSidecars);
     }
 
     private void tidy(Plan plan, @Nullable Owner owner) {

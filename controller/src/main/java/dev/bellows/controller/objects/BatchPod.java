@@ -7,6 +7,7 @@ import dev.bellows.crd.spec.VertexSpec;
 import dev.bellows.model.graph.ShuffleChoice;
 import dev.bellows.model.plugin.ShuffleCatalog;
 import dev.bellows.model.plugin.ShuffleDescriptor;
+import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskAssignment;
 import dev.bellows.model.task.WorkerEnvironment;
 import io.fabric8.kubernetes.api.model.Affinity;
@@ -38,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds the pod of one attempt. */
 public final class BatchPod {
     private static final String MEMORY = "memory";
+    private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
     private static final String SHARES_NODE = Labels.PREFIX + "shares-node";
 
     private final Owner owner;
@@ -52,6 +54,10 @@ public final class BatchPod {
         pod = new VertexPod(owner, task.vertex())
                 .label(Labels.ROLE, task.role().name().toLowerCase(Locale.ROOT))
                 .variables(task.variables());
+        if (task.role() == Role.PUBLISH) {
+            // It runs no query, and the JVM would announce the variable in the log that holds printed results.
+            pod.defaults((spec, main) -> main.getEnv().remove(VertexPod.SMALL_HEAP));
+        }
     }
 
     /** Changes when an edit would give the vertex's pods another image, command, variable, size or template. */
@@ -116,6 +122,10 @@ public final class BatchPod {
         metadata.getAnnotations().putAll(template.getMetadata().getAnnotations());
         metadata.getAnnotations().put(Labels.ATTEMPT, start.id().encode());
         metadata.getAnnotations().put(Labels.SHAPE, shape(owner, start.id().vertex()));
+        if (start.id().role() == Role.PUBLISH) {
+            // Otherwise kubectl logs shows the first container, which may be an injected sidecar.
+            metadata.getAnnotations().put(DEFAULT_CONTAINER, VertexPod.MAIN);
+        }
         if (sharesNode) {
             metadata.getLabels().put(SHARES_NODE, "true");
             keepOnOneNode(spec);

@@ -106,7 +106,9 @@ public final class PodReading {
         String message = state == PodState.SUCCEEDED
                 ? ""
                 : describe("exited with " + exit.getExitCode(), report == null ? exit.getMessage() : null);
-        return new ObservedPod(id, state, end, message, report, ranFor.isNegative() ? Duration.ZERO : ranFor, Set.of());
+        Set<ObservedPod.Mark> marks =
+                committed && "Evicted".equals(status.getReason()) ? Set.of(ObservedPod.Mark.LOG_REMOVED) : Set.of();
+        return new ObservedPod(id, state, end, message, report, ranFor.isNegative() ? Duration.ZERO : ranFor, marks);
     }
 
     private ObservedPod neverRan() {

@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 public final class VertexPod {
     public static final String MAIN = "main";
 
+    static final EnvVar SMALL_HEAP = new EnvVar("_JAVA_OPTIONS", "-XX:MaxRAMPercentage=30", null);
+
     private static final long USER = 1000;
     private static final String PLUGINS = "/opt/bellows/plugins";
     private static final String RUNTIME = "/bellows";
@@ -212,7 +214,7 @@ public final class VertexPod {
         main.getEnv().addAll(worker.env());
         if (!owner.graph().vertex(vertex.name()).operations(Operation.Sql.class).isEmpty()) {
             // DuckDB works outside the heap. Only this variable overrides the image's own options.
-            main.getEnv().add(new EnvVar("_JAVA_OPTIONS", "-XX:MaxRAMPercentage=30", null));
+            main.getEnv().add(SMALL_HEAP);
         }
         variable(POD_UID);
         variable(POD_ADDRESS);

@@ -14,6 +14,9 @@ public sealed interface Action {
     /** Stops and removes the pod, if it exists, and forgets a refusal of it. */
     record DeletePod(PodId id) implements Action {}
 
+    /** Stops the containers that still run in a pod whose task has ended. The pod and its logs stay. */
+    record StopSidecars(PodId id) implements Action {}
+
     /** Deletes the resource, whose time to live has passed. */
     record DeleteGraph() implements Action {}
 }

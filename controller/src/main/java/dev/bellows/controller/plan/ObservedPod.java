@@ -57,6 +57,8 @@ public record ObservedPod(
         /** The spec would now give a different pod, for example one with a corrected image. */
         OUTDATED,
         /** The main container has ended, and another keeps the pod alive. */
-        SIDECAR_RUNNING
+        SIDECAR_RUNNING,
+        /** Its task succeeded, but the kubelet has evicted it, and so removes its containers and their logs. */
+        LOG_REMOVED
     }
 }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -88,6 +89,9 @@ final class PlannerDriver {
         } else if (action instanceof Action.DeletePod delete) {
             refusals.remove(delete.id());
             cluster.release(delete.id());
+        } else if (action instanceof Action.StopSidecars stop) {
+            ObservedPod pod = cluster.find(stop.id()).orElseThrow();
+            cluster.set(new ObservedPod(pod.id(), pod.state(), pod.since(), "", pod.report(), pod.ranFor(), Set.of()));
         } else {
             expired = true;
         }

@@ -176,6 +176,9 @@ class GraphReconcilerTest implements Cluster {
     public void deleteAtOnce(Pod pod) {}
 
     @Override
+    public void setDeadline(Pod pod, long seconds) {}
+
+    @Override
     public void report(Event event) {
         events.add(event.getReason() + ": " + event.getMessage());
     }

@@ -122,6 +122,11 @@ final class ModelConnection implements Cluster {
         write("delete", () -> server.deleteAtOnce(pod));
     }
 
+    @Override
+    public void setDeadline(Pod pod, long seconds) {
+        throw new AssertionError("no pod of the model has both results and a sidecar");
+    }
+
     /** The reconciler takes any exception in its stride, so this is the only sign of one that is its own fault. */
     @Override
     public void report(Event event) {

@@ -78,6 +78,19 @@ class PodReadingTest {
     }
 
     @Test
+    void onlyAnEvictionByTheKubeletTakesTheLogOfATaskThatSucceeded() {
+        String report = ReportCodec.encode(new TaskReport(0, 0, 3, 0, Map.of(), null));
+        String succeeded = ended("exitCode: 0, message: '" + report + "'");
+
+        ObservedPod evicted = read("phase: Failed, reason: Evicted, " + succeeded);
+        ObservedPod stopped = read("phase: Failed, reason: DeadlineExceeded, " + succeeded);
+
+        assertThat(evicted.marks()).containsExactly(ObservedPod.Mark.LOG_REMOVED);
+        assertThat(stopped.state()).isEqualTo(PodState.SUCCEEDED);
+        assertThat(stopped.marks()).isEmpty();
+    }
+
+    @Test
     void aSidecarDoesNotHideThatTheTaskHasEnded() {
         Pod pod = pod("{name: main}, {name: proxy}", "phase: Running, " + ended("exitCode: 0"));
         ObservedPod reading = PodReading.of(pod).orElseThrow();

@@ -10,6 +10,8 @@ import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.io.File;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,6 +77,16 @@ public record Workspace(String namespace) {
 
     public String kubectl(String... arguments) {
         return tryKubectl("", arguments).succeeded();
+    }
+
+    /** Runs the packaged command line, as kubectl finds it on the PATH. */
+    public Command bellows(String... arguments) {
+        String path =
+                Cluster.ROOT.resolve("cli/target/unpacked/bellows/bin") + File.pathSeparator + System.getenv("PATH");
+        List<String> command = new ArrayList<>(List.of("env", "PATH=" + path, "kubectl", "bellows"));
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("-n", namespace, "--kubeconfig", System.getenv("E2E_KUBECONFIG")));
+        return Command.run(command, "");
     }
 
     /**

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How an attempt ended. Sizes are uncompressed bytes.
  *
  * @param inputBytes for a listing, the size of all the files found
+ * @param recordsOut for a publishing pod, the lines that it printed
  * @param dropped bad records that were skipped
  * @param outputs by consumer vertex
  * @param warning what looks like a mistake in the graph, though the task succeeded
@@ -34,6 +35,10 @@ public record TaskReport(
             Map<String, EdgeOutput> outputs,
             @Nullable Failure failure) {
         this(inputBytes, recordsIn, recordsOut, dropped, outputs, failure, null);
+    }
+
+    public TaskReport withRecordsOut(long count) {
+        return new TaskReport(inputBytes, recordsIn, count, dropped, outputs, failure, warning);
     }
 
     public static TaskReport failed(Failure failure) {

@@ -1,23 +1,30 @@
 package dev.bellows.worker;
 
 import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
 import dev.bellows.model.plan.PlanCodec;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.task.ReportCodec;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.model.task.TaskReport.Failure;
 import dev.bellows.model.task.TaskReport.Failure.Kind;
 import dev.bellows.model.task.WorkerEnvironment;
 import dev.bellows.runtime.task.BatchTask;
+import dev.bellows.runtime.task.PodLog;
 import dev.bellows.runtime.task.TaskHost;
 import dev.bellows.runtime.task.TaskProgress;
 import dev.bellows.stream.StreamPod;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one batch task or one stream host, as the pod's plan says, and reports in the termination message. */
 public final class Main {
@@ -27,12 +34,13 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(run(System.getenv(), Path.of(""), System.out, System.err));
+        // System.out would hide a write that fails.
+        System.exit(run(System.getenv(), Path.of(""), new FileOutputStream(FileDescriptor.out), System.err));
     }
 
     /** Returns the exit status. A stream pod returns only if it cannot start. */
     static int run(Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err) {
-        TaskReport report = work(variables, baseDirectory, out);
+        TaskReport report = work(variables, baseDirectory, out, err);
         Failure failure = report.failure();
         if (failure != null) {
             err.println(
@@ -47,7 +55,8 @@ public final class Main {
         return failure == null ? 0 : 1;
     }
 
-    private static TaskReport work(Map<String, String> variables, Path baseDirectory, OutputStream out) {
+    private static TaskReport work(
+            Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err) {
         try {
             WorkerEnvironment environment = WorkerEnvironment.fromVariables(variables);
             VertexPlan plan =
@@ -55,13 +64,18 @@ public final class Main {
             if (plan.mode() == Mode.STREAM) {
                 StreamPod.run(plan, environment);
             }
+            var log = new PodLog(out, variables);
             var host = new TaskHost(
                     baseDirectory,
                     Path.of(System.getProperty("java.io.tmpdir")),
                     (long) (Runtime.getRuntime().maxMemory() * HEAP_SHARE_FOR_TASK),
-                    out,
+                    log,
                     variables,
                     new TaskProgress());
+            if (printsResults(plan, environment.assignment())) {
+                return HeldLog.showOnFailure(err, () -> BatchTask.run(plan, environment, host))
+                        .withRecordsOut(log.printedLines());
+            }
             return BatchTask.run(plan, environment, host);
         } catch (IllegalArgumentException e) {
             return TaskReport.failed(new Failure(Kind.PERMANENT, null, String.valueOf(e.getMessage())));
@@ -71,5 +85,11 @@ public final class Main {
             Thread.currentThread().interrupt();
             return TaskReport.failed(Failure.retryable("the worker was interrupted"));
         }
+    }
+
+    private static boolean printsResults(VertexPlan plan, @Nullable TaskAssignment assignment) {
+        return assignment != null
+                && assignment.role() == Role.PUBLISH
+                && plan.steps().stream().anyMatch(step -> step.operation() instanceof Operation.Print);
     }
 }

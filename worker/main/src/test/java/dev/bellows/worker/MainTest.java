@@ -17,6 +17,7 @@ import dev.bellows.model.task.TaskReport;
 import dev.bellows.model.task.WorkerEnvironment;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 class MainTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -45,6 +47,41 @@ class MainTest {
         assertThat(report().recordsOut()).isEqualTo(2);
         assertThat(run(variables(Role.PUBLISH))).isZero();
         assertThat(out.toString(StandardCharsets.UTF_8)).isEqualTo("one\ntwo\n");
+        assertThat(report().recordsOut()).as("lines printed").isEqualTo(2);
+    }
+
+    @Test
+    void aPodThatPrintsShowsItsOwnLogOnlyIfItFails() throws IOException {
+        Files.writeString(folder.resolve("in.txt"), "one\n");
+        run(variables(Role.LIST));
+        run(variables(Role.RUN));
+        var errors = new PrintStream(err, true, StandardCharsets.UTF_8);
+        PrintStream original = System.err;
+        System.setErr(errors);
+        try {
+            assertThat(Main.run(variables(Role.PUBLISH), folder, noisyOutput(false), errors))
+                    .isZero();
+            assertThat(err.size()).isZero();
+
+            assertThat(Main.run(variables(Role.PUBLISH), folder, noisyOutput(true), errors))
+                    .isOne();
+            assertThat(err.toString(StandardCharsets.UTF_8))
+                    .contains("a library complains", "Step write failed: Broken pipe");
+        } finally {
+            System.setErr(original);
+        }
+    }
+
+    private static OutputStream noisyOutput(boolean broken) {
+        return new OutputStream() {
+            @Override
+            public void write(int oneByte) throws IOException {
+                LoggerFactory.getLogger(MainTest.class).error("a library complains");
+                if (broken) {
+                    throw new IOException("Broken pipe");
+                }
+            }
+        };
     }
 
     @Test

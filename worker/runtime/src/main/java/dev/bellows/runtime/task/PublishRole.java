@@ -35,6 +35,7 @@ final class PublishRole {
     /** What can be refused is checked before anything shows, and files stay revocable until all else is done. */
     private void publish() throws IOException, InterruptedException {
         var printer = new ResultPrinter(task, commits);
+        printer.check();
         forEachFolder(OutputFolder::checkUsable);
         publishTopics();
         forEachFolder((folder, files) -> folder.show(files, task.assignment().epoch()));
@@ -79,7 +80,6 @@ final class PublishRole {
         List<String> outputs = new ArrayList<>();
         links.forEach(link -> outputs.add(StoreLayout.outputTo(link.edge().to())));
         task.stepsOf(Operation.WriteTopic.class).forEach(step -> outputs.add(StoreLayout.outputOf(step)));
-        task.stepsOf(Operation.Print.class).forEach(step -> outputs.add(StoreLayout.outputOf(step)));
         for (String output : outputs) {
             try (StoredRows rows = rowsOf(output)) {
                 rows.check();

@@ -26,35 +26,63 @@ final class ResultPrinter {
         this.commits = commits;
     }
 
-    void print() throws InterruptedException {
+    /** Throws if {@link #print} could not deliver every row, because some are lost or a pod's log cannot hold them. */
+    void check() throws InterruptedException {
+        var size = new LogFileSize();
         for (Step step : task.stepsOf(Operation.Print.class)) {
-            Failures.blame(step, () -> printOnce(step));
+            Failures.blame(step, () -> {
+                if (task.host().standardOutput() instanceof PodLog log) {
+                    write(step, size, () -> log.checkFits(size));
+                    log.checkFits(size);
+                } else {
+                    try (StoredRows rows = rowsOf(step)) {
+                        rows.check();
+                    }
+                }
+            });
         }
     }
 
-    private void printOnce(Step step) throws IOException {
-        String marker = task.layout().printed(step);
-        if (task.store().get(marker).isPresent()) {
-            return;
+    void print() throws InterruptedException {
+        for (Step step : task.stepsOf(Operation.Print.class)) {
+            Failures.blame(step, () -> print(step));
         }
+    }
+
+    /** Local attempts share one output, so only the first prints. A pod's log goes with the pod, so each prints. */
+    private void print(Step step) throws IOException {
         OutputStream out = task.host().standardOutput();
+        String marker = task.layout().printed(step);
+        if (out instanceof PodLog) {
+            write(step, out, () -> {});
+        } else if (task.store().get(marker).isEmpty()) {
+            synchronized (out) {
+                write(step, out, () -> {});
+            }
+            task.store().putIfAbsent(marker, new byte[0]);
+        }
+    }
+
+    private void write(Step step, OutputStream out, Runnable afterEachRow) throws IOException {
         var print = (Operation.Print) step.operation();
         var writers = new RecordWriters(
                 print.format(),
                 print.escapesFormulas(),
                 Compression.NONE,
                 new Workspace(task.host().memoryBytes(), task.scratch()));
-        synchronized (out) {
-            try (StoredRows stored = new StoredRows(task.store(), task.layout(), commits, StoreLayout.outputOf(step));
-                    var writer = new RollingWriter(writers, () -> new LeftOpen(out))) {
-                RowCursor rows = stored.after(0);
-                for (Row row = rows.next(); row != null; row = rows.next()) {
-                    writer.write(row);
-                }
-                writer.finish();
+        try (StoredRows stored = rowsOf(step);
+                var writer = new RollingWriter(writers, () -> new LeftOpen(out))) {
+            RowCursor rows = stored.after(0);
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                writer.write(row);
+                afterEachRow.run();
             }
+            writer.finish();
         }
-        task.store().putIfAbsent(marker, new byte[0]);
+    }
+
+    private StoredRows rowsOf(Step step) throws IOException {
+        return new StoredRows(task.store(), task.layout(), commits, StoreLayout.outputOf(step));
     }
 
     private static final class LeftOpen extends FilterOutputStream {

@@ -25,6 +25,7 @@ import dev.bellows.model.task.TaskReport;
 import dev.bellows.model.task.WorkerEnvironment;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +54,10 @@ final class Pods {
     }
 
     TaskReport start(VertexPlan plan, TaskAssignment assignment) {
+        return start(plan, assignment, out);
+    }
+
+    TaskReport start(VertexPlan plan, TaskAssignment assignment, OutputStream standardOutput) {
         var environment = new WorkerEnvironment(
                 "graph",
                 "run",
@@ -63,7 +68,7 @@ final class Pods {
         return BatchTask.run(
                 plan,
                 environment,
-                new TaskHost(base, base.resolve("scratch"), 8 << 20, out, Map.of(), new TaskProgress()));
+                new TaskHost(base, base.resolve("scratch"), 8 << 20, standardOutput, Map.of(), new TaskProgress()));
     }
 
     /** Publishes, and returns all that has been printed. */
