@@ -83,6 +83,15 @@ class PrintedResultsIT {
     }
 
     @Test
+    void theLastLinesReachTheLogThoughThePodEndsWithThem() {
+        // The runtime is slowest, for each byte, with the shortest lines.
+        graphs.apply(graph("terse", NUMBERS.formatted(200_000).replace("string(i)", "string(i % 10)")));
+        graphs.awaitComplete("terse");
+
+        assertThat(log("terse").size()).isEqualTo(200_000);
+    }
+
+    @Test
     void resultsThatWouldBeRotatedAwayAreRefused() {
         // These are only 1.6 MB. The runtime's timestamps take them past 10 MiB.
         graphs.apply(graph("flood", NUMBERS.formatted(250_000)));

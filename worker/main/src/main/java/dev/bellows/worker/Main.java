@@ -33,14 +33,20 @@ public final class Main {
 
     private Main() {}
 
+    interface Sleeper {
+        void sleep(long millis) throws InterruptedException;
+    }
+
     public static void main(String[] arguments) {
         // System.out would hide a write that fails.
-        System.exit(run(System.getenv(), Path.of(""), new FileOutputStream(FileDescriptor.out), System.err));
+        System.exit(
+                run(System.getenv(), Path.of(""), new FileOutputStream(FileDescriptor.out), System.err, Thread::sleep));
     }
 
     /** Returns the exit status. A stream pod returns only if it cannot start. */
-    static int run(Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err) {
-        TaskReport report = work(variables, baseDirectory, out, err);
+    static int run(
+            Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err, Sleeper sleeper) {
+        TaskReport report = work(variables, baseDirectory, out, err, sleeper);
         Failure failure = report.failure();
         if (failure != null) {
             err.println(
@@ -56,7 +62,7 @@ public final class Main {
     }
 
     private static TaskReport work(
-            Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err) {
+            Map<String, String> variables, Path baseDirectory, OutputStream out, PrintStream err, Sleeper sleeper) {
         try {
             WorkerEnvironment environment = WorkerEnvironment.fromVariables(variables);
             VertexPlan plan =
@@ -73,8 +79,11 @@ public final class Main {
                     variables,
                     new TaskProgress());
             if (printsResults(plan, environment.assignment())) {
-                return HeldLog.showOnFailure(err, () -> BatchTask.run(plan, environment, host))
-                        .withRecordsOut(log.printedLines());
+                TaskReport report = HeldLog.showOnFailure(err, () -> BatchTask.run(plan, environment, host));
+                if (log.printedLines() > 0) {
+                    sleeper.sleep(log.drainTime().toMillis());
+                }
+                return report.withRecordsOut(log.printedLines());
             }
             return BatchTask.run(plan, environment, host);
         } catch (IllegalArgumentException e) {

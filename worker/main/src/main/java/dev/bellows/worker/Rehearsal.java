@@ -155,7 +155,7 @@ final class Rehearsal {
         variables.put(WorkerEnvironment.POD_ADDRESS, "127.0.0.1");
         variables.put("AWS_ACCESS_KEY_ID", "rehearsal");
         variables.put("AWS_SECRET_ACCESS_KEY", "rehearsal");
-        if (Main.run(variables, folder, out, System.err) != 0) {
+        if (Main.run(variables, folder, out, System.err, millis -> {}) != 0) {
             throw new IllegalStateException("the " + role + " pod of " + vertex + " failed");
         }
     }

@@ -22,6 +22,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ import org.slf4j.LoggerFactory;
 class MainTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+    private final List<Long> sleeps = new ArrayList<>();
 
     private @TempDir Path folder;
 
@@ -48,6 +50,7 @@ class MainTest {
         assertThat(run(variables(Role.PUBLISH))).isZero();
         assertThat(out.toString(StandardCharsets.UTF_8)).isEqualTo("one\ntwo\n");
         assertThat(report().recordsOut()).as("lines printed").isEqualTo(2);
+        assertThat(sleeps).as("only the pod that printed waits for its log").containsExactly(1000L);
     }
 
     @Test
@@ -59,11 +62,11 @@ class MainTest {
         PrintStream original = System.err;
         System.setErr(errors);
         try {
-            assertThat(Main.run(variables(Role.PUBLISH), folder, noisyOutput(false), errors))
+            assertThat(Main.run(variables(Role.PUBLISH), folder, noisyOutput(false), errors, sleeps::add))
                     .isZero();
             assertThat(err.size()).isZero();
 
-            assertThat(Main.run(variables(Role.PUBLISH), folder, noisyOutput(true), errors))
+            assertThat(Main.run(variables(Role.PUBLISH), folder, noisyOutput(true), errors, sleeps::add))
                     .isOne();
             assertThat(err.toString(StandardCharsets.UTF_8))
                     .contains("a library complains", "Step write failed: Broken pipe");
@@ -102,7 +105,7 @@ class MainTest {
     }
 
     private int run(Map<String, String> variables) {
-        return Main.run(variables, folder, out, new PrintStream(err, true, StandardCharsets.UTF_8));
+        return Main.run(variables, folder, out, new PrintStream(err, true, StandardCharsets.UTF_8), sleeps::add);
     }
 
     private TaskReport report() throws IOException {

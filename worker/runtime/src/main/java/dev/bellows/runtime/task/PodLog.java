@@ -3,6 +3,7 @@ package dev.bellows.runtime.task;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.Map;
 
 /**
@@ -14,6 +15,12 @@ public final class PodLog extends FilterOutputStream {
     static final String MAX_MIB_VARIABLE = "BELLOWS_LOG_MAX_MIB";
 
     private static final String KUBELET_DEFAULT_MIB = "10";
+
+    /** The pipes between a container and its log file hold 160 KiB, and a line can be as short as two bytes. */
+    private static final long MAX_LINES_IN_PIPES = 80 << 10;
+
+    private static final Duration MIN_DRAIN_TIME = Duration.ofSeconds(1);
+    private static final Duration DRAIN_TIME_PER_LINE = Duration.ofNanos(100_000);
 
     private final int maxMebibytes;
     private final LogFileSize printed = new LogFileSize();
@@ -30,6 +37,14 @@ public final class PodLog extends FilterOutputStream {
 
     public long printedLines() {
         return printed.lines();
+    }
+
+    /**
+     * How long the container must live on after printing. containerd 1.6 drops what it has not yet written to the file
+     * when the container exits, and nothing tells a container how far it has got.
+     */
+    public Duration drainTime() {
+        return MIN_DRAIN_TIME.plus(DRAIN_TIME_PER_LINE.multipliedBy(Math.min(printed.lines(), MAX_LINES_IN_PIPES)));
     }
 
     /** Throws an IllegalArgumentException if so much could be rotated away. A hundredth is left for the JVM's lines. */
