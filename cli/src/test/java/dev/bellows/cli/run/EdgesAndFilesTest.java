@@ -125,7 +125,7 @@ class EdgesAndFilesTest {
         List<String> twenty = lines(20, String::valueOf).lines().toList();
         assertThat(cli.published("forward")).isEqualTo(thirty.lines().toList());
         assertThat(cli.published("broadcast"))
-                .containsExactlyInAnyOrderElementsOf(thirty.repeat(2).lines().toList());
+                .containsExactlyInAnyOrderElementsOf(thirty.lines().toList());
         assertThat(cli.published("rebalance")).containsExactlyInAnyOrderElementsOf(twenty);
         assertThat(cli.published("sorted")).isEqualTo(twenty);
     }

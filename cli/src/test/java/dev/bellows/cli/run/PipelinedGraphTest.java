@@ -69,7 +69,7 @@ class PipelinedGraphTest {
                   - {from: both, to: total, exchange: Pipelined}
                 """));
 
-        assertThat(result.out().strip()).as(result.err()).isEqualTo("{\"pairs\":100000}");
+        assertThat(result.out().strip()).as(result.err()).isEqualTo("{\"pairs\":50000}");
         assertThat(result.err()).doesNotContain(FALLBACK);
     }
 

@@ -34,7 +34,7 @@ final class AggregateStep {
                             .formatted(input.keyChangedBy(), input.key()));
         } else if (!input.key().isEmpty() && !input.isGrouped()) {
             place.refuse(
-                    "every input must come through a Hash edge with the same key, or a group's records would lie in several tasks");
+                    "every input must come through a Hash edge with the same key, or a group's records would lie in several tasks; route them so, or aggregate in a new vertex behind a keyed edge");
         }
         Window window = spec.window() == null ? null : window(spec.window(), mode, place.at("window"));
         place.at("fields")

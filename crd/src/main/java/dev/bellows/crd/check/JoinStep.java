@@ -89,7 +89,7 @@ final class JoinStep {
             place.at("type")
                     .refuseIf(
                             join.kind() == Join.Kind.LEFT && (crossed || left.spread() == Spread.EVERYWHERE),
-                            "several tasks see each left record here, so a Left join would repeat those without a match");
+                            "several tasks see each left record here, so a Left join would repeat those without a match; give both edges a key, or broadcast the right side");
         } else if (changedBy != null) {
             place.refuse(
                     "step %s changes the key, so matching records would lie in different tasks; change it before the edge"

@@ -63,7 +63,7 @@ final class SqlChecks {
 
     private static Optional<String> reason(Step step, String query, List<Edge> inputs, boolean feedsAnother) {
         if (step.inputs().isEmpty()) {
-            return Optional.of("a query without input gives its rows once for each task");
+            return Optional.empty();
         }
         if (JOIN.matcher(query).find()
                 && step.inputs().stream()

@@ -9,10 +9,13 @@ import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Scaling;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.routing.RoutedVertex;
+import dev.bellows.model.routing.SingleTask;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Checks one vertex, and fills in what it inherits from the graph. */
 final class VertexReader {
@@ -54,6 +57,14 @@ final class VertexReader {
             parallelism = 1;
             maxParallelism = mode == Mode.STREAM ? 1 : null;
         }
+        OnError onError = Objects.requireNonNullElse(spec.onError(), OnError.FAIL);
+        if (mode == Mode.BATCH && scaling.max() > 1 && !Objects.equals(parallelism, 1)) {
+            Optional<String> reason = SingleTask.reason(RoutedVertex.of(spec.name(), steps, onError, edges));
+            if (reason.isPresent()) {
+                place.warn("runs as one task, because " + reason.get());
+                scaling = ScalingReader.within(scaling, 1, 1);
+            }
+        }
         return new Vertex(
                 spec.name(),
                 mode,
@@ -64,7 +75,7 @@ final class VertexReader {
                 spec.slots(),
                 Objects.requireNonNullElse(spec.inputConstraint(), graphConstraint),
                 scaling,
-                Objects.requireNonNullElse(spec.onError(), OnError.FAIL));
+                onError);
     }
 
     private Map<String, Flow> incoming(String vertex) {

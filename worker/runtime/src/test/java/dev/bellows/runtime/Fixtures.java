@@ -60,11 +60,15 @@ public final class Fixtures {
     }
 
     public static Link link(String from, String to, Edge.Output output, String when) {
+        return link(from, to, List.of(), output, when);
+    }
+
+    private static Link link(String from, String to, List<String> key, Edge.Output output, String when) {
         var edge = new Edge(
                 from,
                 to,
                 Edge.Routing.FORWARD,
-                List.of(),
+                key,
                 List.of(),
                 when == null ? null : new Expression(when),
                 Edge.Exchange.BLOCKING,
@@ -97,7 +101,7 @@ public final class Fixtures {
 
     public static VertexPlan plan(List<String> inputs, List<Step> steps) {
         List<Link> links = inputs.stream()
-                .map(from -> link(from, "it", Edge.Output.MAIN, null))
+                .map(from -> link(from, "it", List.of("k"), Edge.Output.MAIN, null))
                 .toList();
         return new VertexPlan(
                 "it", Mode.BATCH, steps, OnError.FAIL, links, List.of(link("it", "out", Edge.Output.MAIN, null)));

@@ -26,10 +26,14 @@ public final class KeyKinds {
         return field < Long.BYTES ? bit << (field * Byte.SIZE) : 0;
     }
 
+    public static boolean includes(long kinds, int field, ValueKind kind) {
+        return (kinds & bit(field, kind)) != 0;
+    }
+
     /** The kinds that one field has had, null aside. */
     public static List<ValueKind> of(long kinds, int field) {
         return Arrays.stream(ValueKind.values())
-                .filter(kind -> (kinds & bit(field, kind)) != 0)
+                .filter(kind -> includes(kinds, field, kind))
                 .toList();
     }
 }

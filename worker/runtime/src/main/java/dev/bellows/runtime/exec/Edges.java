@@ -11,6 +11,7 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +27,12 @@ final class Edges {
     private final List<Target> errors = new ArrayList<>();
     private final List<Target> late = new ArrayList<>();
     private final OnError onError;
+    private final Set<String> silentSteps;
     private long recordsOut;
     private long dropped;
 
-    Edges(VertexPlan plan, Function<Link, Outlet> outlets) {
+    Edges(VertexPlan plan, Set<String> silentSteps, Function<Link, Outlet> outlets) {
+        this.silentSteps = silentSteps;
         onError = plan.onError();
         for (Link link : plan.outputs()) {
             Expression when = link.edge().when();
@@ -60,7 +63,7 @@ final class Edges {
     }
 
     void sendBad(String step, BadRecordException bad, @Nullable Row row) {
-        if (!errors.isEmpty() && sendAside(errors, step, errorRecord(step, bad, row))) {
+        if (silentSteps.contains(step) || (!errors.isEmpty() && sendAside(errors, step, errorRecord(step, bad, row)))) {
             return;
         }
         if (onError == OnError.FAIL) {

@@ -3,6 +3,7 @@ package dev.bellows.runtime.exec;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.routing.Copies;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
 import java.util.ArrayDeque;
@@ -31,26 +32,34 @@ public final class StepExecutor implements AutoCloseable {
     private int openRoots;
     private long recordsIn;
 
+    public StepExecutor(VertexPlan plan, Function<Step, Operator> operatorOf, Function<Link, Outlet> outletOf) {
+        this(plan, Copies.NONE, operatorOf, outletOf);
+    }
+
     /**
+     * @param copies what this task must leave to another
      * @param operatorOf is asked for each step that has inputs
      * @param outletOf is asked for each outgoing edge
      */
-    public StepExecutor(VertexPlan plan, Function<Step, Operator> operatorOf, Function<Link, Outlet> outletOf) {
-        edges = new Edges(plan, outletOf);
+    public StepExecutor(
+            VertexPlan plan, Copies copies, Function<Step, Operator> operatorOf, Function<Link, Outlet> outletOf) {
+        edges = new Edges(plan, copies.silentSteps(), outletOf);
         for (Link link : plan.inputs()) {
             addRoot(Step.Input.vertex(link.edge().from()));
         }
         Node last = null;
         for (Step step : plan.steps()) {
             try {
-                last = step.inputs().isEmpty() ? addRoot(Step.Input.step(step.name())) : addStep(step, operatorOf);
+                last = step.inputs().isEmpty()
+                        ? addRoot(Step.Input.step(step.name()))
+                        : addStep(step, withoutCopies(step, operatorOf.apply(step), copies));
             } catch (RuntimeException e) {
                 close();
                 throw StepFailure.of(step.name(), e);
             }
         }
         if (last != null) {
-            last.feedsEdges = true;
+            last.feedsEdges = !copies.silentSteps().contains(last.name);
         }
         path = new Node[nodes.size()];
     }
@@ -62,8 +71,22 @@ public final class StepExecutor implements AutoCloseable {
         return node;
     }
 
-    private Node addStep(Step step, Function<Step, Operator> operatorOf) {
-        Operator operator = operatorOf.apply(step);
+    private static Operator withoutCopies(Step step, Operator operator, Copies copies) {
+        if (copies.skippedWrites().contains(step.name())) {
+            return new ScreenedOperator(operator, (input, row, out) -> {
+                out.emit(row);
+                return false;
+            });
+        }
+        List<Step.Input> skipped = copies.skippedInputs().get(step.name());
+        return skipped == null
+                ? operator
+                : new ScreenedOperator(
+                        operator,
+                        (input, row, out) -> !skipped.contains(step.inputs().get(input)));
+    }
+
+    private Node addStep(Step step, Operator operator) {
         operators.add(operator);
         var node = new Node(step.name(), operator, step.inputs().size(), edges);
         for (int i = 0; i < step.inputs().size(); i++) {

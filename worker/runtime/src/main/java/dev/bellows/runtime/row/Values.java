@@ -51,6 +51,35 @@ public final class Values {
         };
     }
 
+    /**
+     * Orders values that {@link #compare} finds equal, so that which one is kept does not depend on which came first:
+     * 2, then 2.0, then the decimals 2 and 2.00.
+     */
+    public static int compareSpellings(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof List<?> a && right instanceof List<?> b) {
+            int order = 0;
+            for (int i = 0; i < a.size() && order == 0; i++) {
+                order = compareSpellings(a.get(i), b.get(i));
+            }
+            return order;
+        }
+        if (left instanceof Map<?, ?> a && right instanceof Map<?, ?> b) {
+            int order = compareLists(new ArrayList<>(a.keySet()), new ArrayList<>(b.keySet()));
+            return order != 0 ? order : compareSpellings(sortedEntries(a), sortedEntries(b));
+        }
+        if (left instanceof BigDecimal a && right instanceof BigDecimal b) {
+            return Integer.compare(a.scale(), b.scale());
+        }
+        if (left instanceof Double a && right instanceof Double b) {
+            return Double.compare(a, b);
+        }
+        return Integer.compare(numberWidth(left), numberWidth(right));
+    }
+
+    private static int numberWidth(@Nullable Object value) {
+        return value instanceof BigDecimal ? 2 : value instanceof Double ? 1 : 0;
+    }
+
     private static int compareNumbers(Number left, Number right) {
         // Adding zero turns -0.0 into 0.0.
         int roughly = Double.compare(left.doubleValue() + 0.0, right.doubleValue() + 0.0);

@@ -46,15 +46,7 @@ public final class Steps {
         return operation instanceof Operation.Aggregate
                 || operation instanceof Operation.Join
                 || operation instanceof Operation.Sql
-                || !groupingKey(operation).isEmpty();
-    }
-
-    /** The key by which a batch step must get its records grouped, or none. */
-    private static List<String> groupingKey(Operation operation) {
-        if (operation instanceof Operation.Exec exec && exec.protocol() == Operation.Exec.Protocol.PIPE) {
-            return exec.key();
-        }
-        return operation instanceof Operation.UserClass userClass ? userClass.key() : List.of();
+                || !operation.groupingKey().isEmpty();
     }
 
     /** The room of each step that needs any. */
@@ -64,7 +56,7 @@ public final class Steps {
 
     /** For any step but those that read, generate, write or query. One with state is the batch kind. */
     public Operator operator(Step step) {
-        List<String> key = groupingKey(step.operation());
+        List<String> key = step.operation().groupingKey();
         return key.isEmpty() ? ungrouped(step) : new Grouped(key, ungrouped(step), share);
     }
 

@@ -5,6 +5,8 @@ import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.routing.Copies;
+import dev.bellows.model.routing.RoutedVertex;
 import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.Commit;
@@ -28,6 +30,7 @@ import dev.bellows.runtime.row.CaseWarnings;
 import dev.bellows.runtime.sql.TaskQueries;
 import dev.bellows.runtime.step.EdgeFields;
 import dev.bellows.runtime.step.Generator;
+import dev.bellows.runtime.step.KeyOwnership;
 import dev.bellows.runtime.step.Steps;
 import dev.bellows.runtime.user.UserCode;
 import java.io.IOException;
@@ -117,7 +120,10 @@ final class RunRole {
         for (Link link : plan.outputs()) {
             outputs.put(link.edge().to(), resources.add(new EdgeWriter(task, link, edgeBytes)));
         }
-        try (var executor = new StepExecutor(plan, step -> queries.watch(step, operator(step)), this::outlet)) {
+        Copies copies = Copies.inTask(RoutedVertex.of(plan), task.assignment().index());
+        var keys = new KeyOwnership(plan, link -> sliceOf(link).partitions()::contains);
+        try (var executor = new StepExecutor(
+                plan, copies, step -> keys.guard(step, queries.watch(step, operator(step))), this::outlet)) {
             TaskProgress progress = task.host().progress();
             new Roots(executor, sources()).run(() -> progress.update(executor.recordsIn(), executor.recordsOut()));
             JoinKeys.requireJoinable(plan, mapValues(inputs, EdgeReader::keyKinds));

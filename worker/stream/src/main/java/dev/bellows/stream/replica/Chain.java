@@ -1,5 +1,6 @@
 package dev.bellows.stream.replica;
 
+import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
@@ -14,6 +15,7 @@ import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.step.EdgeFields;
+import dev.bellows.runtime.step.KeyOwnership;
 import dev.bellows.runtime.step.Steps;
 import dev.bellows.runtime.user.UserCode;
 import dev.bellows.runtime.user.UserStep;
@@ -37,9 +39,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,15 +54,18 @@ final class Chain implements AutoCloseable {
     private final Moment moment = new Moment();
     private final Map<Step, KeyedStep> keyedSteps = new LinkedHashMap<>();
     private final List<EdgeSender> watermarkEdges = new ArrayList<>();
-    private final Sender sender =
-            (topic, partition, key, value) -> group().sender().send(topic, partition, key, value);
+    private final Sender sender = this::send;
     private final Clocks clocks;
     private final Lineage lineage;
     private final Printer printer;
     private final Meters meters;
     private final UserCode code;
     private final StepExecutor executor;
+    private final Set<Step.Input> broadcastRoots;
     private @Nullable KeyGroup current;
+    /** True while the steps work on a broadcast record whose results are the first key group's to give. */
+    private boolean onCopy;
+
     private long countedIn;
     private long countedOut;
     private long countedDropped;
@@ -71,9 +78,15 @@ final class Chain implements AutoCloseable {
         this.code = surroundings.code();
         var steps = new Steps(plan, surroundings.workspace(), code);
         var fields = new EdgeFields(plan, read -> false);
+        var keys = new KeyOwnership(plan, link -> partition -> partition == group().index());
+        broadcastRoots = plan.inputs().stream()
+                .map(Link::edge)
+                .filter(edge -> edge.routing() == Edge.Routing.BROADCAST)
+                .map(edge -> Step.Input.vertex(edge.from()))
+                .collect(Collectors.toSet());
         executor = new StepExecutor(
                 plan,
-                step -> operator(step, steps),
+                step -> keys.guard(step, operator(step, steps)),
                 link -> fields.watch(
                         link.edge(), outlet(link, surroundings.names().edgeTopic(link.edge()))));
     }
@@ -101,9 +114,21 @@ final class Chain implements AutoCloseable {
             return passingOn(new TopicWriter(write, sender)::write);
         } else if (operation instanceof Operation.Print print) {
             var format = new RecordFormat(print.format(), Map.of());
-            return passingOn(row -> printer.println(format.format(row)));
+            return passingOn(row -> print(format.format(row)));
         }
         return steps.operator(step);
+    }
+
+    private void send(String topic, int partition, byte @Nullable [] key, byte[] value) {
+        if (!onCopy) {
+            group().sender().send(topic, partition, key, value);
+        }
+    }
+
+    private void print(byte[] line) {
+        if (!onCopy) {
+            printer.println(line);
+        }
     }
 
     private static Operator passingOn(Consumer<Row> writer) {
@@ -170,7 +195,7 @@ final class Chain implements AutoCloseable {
         }
         return row -> {
             writer.send(new EdgeMessage.Data(group().index(), moment.recordTime(), row));
-            sent.increment();
+            sent.add(onCopy ? 0 : 1);
             if (carriesWatermarks) {
                 moment.see(row);
             }
@@ -188,8 +213,13 @@ final class Chain implements AutoCloseable {
     }
 
     void push(Step.Input root, Row row) {
-        executor.push(root, row);
-        count();
+        onCopy = group().index() > 0 && broadcastRoots.contains(root);
+        try {
+            executor.push(root, row);
+            count();
+        } finally {
+            onCopy = false;
+        }
     }
 
     void reject(Step.Input root, BadRecordException bad) {
@@ -207,8 +237,10 @@ final class Chain implements AutoCloseable {
 
     private void count() {
         meters.recordsIn.add(executor.recordsIn() - countedIn);
-        meters.recordsOut.add(executor.recordsOut() - countedOut);
-        meters.dropped.add(executor.dropped() - countedDropped);
+        if (!onCopy) {
+            meters.recordsOut.add(executor.recordsOut() - countedOut);
+            meters.dropped.add(executor.dropped() - countedDropped);
+        }
         countedIn = executor.recordsIn();
         countedOut = executor.recordsOut();
         countedDropped = executor.dropped();

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StepsTest {
     private static final String NUMBERS = """
@@ -128,10 +130,60 @@ class StepsTest {
             pipeline.run(1);
 
             assertThat(pipeline.output("big")).containsExactly("2");
-            assertThat(pipeline.output("all")).containsExactlyInAnyOrder("1", "1", "1", "2", "2", "2");
+            assertThat(pipeline.output("all")).containsExactly("1", "2");
             assertThat(pipeline.output("bad")).containsExactly("read,oops");
             assertThat(pipeline.counts("source").outByVertex()).isEqualTo(Map.of("big", 1L, "all", 2L, "bad", 1L));
             assertThat(pipeline.counts("all").inByVertex()).isEqualTo(Map.of("source", 6L));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
+    void aBroadcastRecordLeavesAVertexOnce(int keyGroups) {
+        String spec = """
+                vertices:
+                  - {name: few, steps: [read: {topic: few, format: JsonLines}]}
+                  - {name: many, steps: [read: {topic: many, format: JsonLines}]}
+                  - {name: both, maxParallelism: %d, onError: Skip, steps: [set: {v: 6 / r.v}]}
+                  - {name: good, steps: [write: {topic: good, format: Csv}]}
+                  - {name: bad, steps: [select: [raw], write: {topic: bad, format: Text}]}
+                edges:
+                  - {from: few, to: both, routing: Broadcast}
+                  - {from: many, to: both}
+                  - {from: both, to: good}
+                  - {from: both, to: bad, output: Errors, when: "r.raw.contains('0')"}
+                """.formatted(keyGroups);
+        try (var pipeline = new Pipeline(scratch, Map.of("few", 1, "many", 1), spec)) {
+            Stream.of("{\"v\":1}", "{\"v\":0}", "{}").forEach(value -> pipeline.write("few", 0, 0, value));
+            Stream.of("{\"v\":2}", "{\"v\":3}").forEach(value -> pipeline.write("many", 0, 0, value));
+            pipeline.run(1);
+
+            assertThat(pipeline.output("good")).containsExactlyInAnyOrder("6", "3", "2");
+            assertThat(pipeline.output("bad")).containsExactly("{'v':0}");
+            assertThat(pipeline.counts("both").dropped()).isEqualTo(1);
+            assertThat(pipeline.counts("both").outByVertex()).isEqualTo(Map.of("good", 3L, "bad", 1L));
+        }
+    }
+
+    @Test
+    void anAggregateFailsOnAKeyThatAProgramHasMovedToAnotherKeyGroup() {
+        String spec = """
+                vertices:
+                  - {name: source, steps: [read: {topic: in, format: JsonLines}]}
+                  - name: count
+                    maxParallelism: 2
+                    steps:
+                      - exec: {command: [sed, -u, 's/.*/[{"user":0}]/']}
+                      - aggregate: {fields: {total: count()}}
+                edges: [{from: source, to: count, key: [user]}]
+                """;
+        try (var pipeline = new Pipeline(scratch, Map.of("in", 1), spec)) {
+            for (int user = 0; user < 10; user++) {
+                pipeline.write("in", 0, 0, "{\"user\":" + user + "}");
+            }
+
+            assertThatThrownBy(() -> pipeline.run(1))
+                    .hasMessageContaining("after step exec the key 'user' is [0], which belongs to another task");
         }
     }
 

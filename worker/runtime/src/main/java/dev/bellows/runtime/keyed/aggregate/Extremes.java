@@ -22,10 +22,15 @@ final class Extremes implements Accumulator {
 
     @Override
     public void add(int group, Object value) {
-        if (best[group] == null || Integer.signum(Values.compare(value, best[group])) == direction) {
+        if (best[group] == null || beats(value, best[group])) {
             valueBytes += Values.heapBytes(value) - Values.heapBytes(best[group]);
             best[group] = value;
         }
+    }
+
+    private boolean beats(Object value, @Nullable Object other) {
+        int order = Integer.signum(Values.compare(value, other));
+        return order == 0 ? Values.compareSpellings(value, other) > 0 : order == direction;
     }
 
     @Override

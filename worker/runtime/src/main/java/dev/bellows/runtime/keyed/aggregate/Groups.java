@@ -96,11 +96,11 @@ final class Groups {
     }
 
     private void applyWaiting() {
-        int known = contents.table.size();
         contents.table.findOrAdd(waitingKeys, numbers);
         contents.makeRoom();
         if (!waitingSpellings.isEmpty()) {
-            keepSpellingsFrom(known);
+            waitingSpellings.forEach((position, spelling) -> contents.keepWidestSpelling(numbers[position], spelling));
+            waitingSpellings.clear();
         }
         for (int i = 0; i < waitingValues.length; i++) {
             apply(contents.accumulators[i], waitingValues[i]);
@@ -108,17 +108,6 @@ final class Groups {
         waitingKeys.clear();
         // One group is never too many: nothing could be gained by spilling it.
         full = contents.table.size() > 1 && contents.bytesUsed() > limitBytes;
-    }
-
-    /** A new group's key is spelt as it was in the group's first record. */
-    private void keepSpellingsFrom(int firstNewGroup) {
-        int group = firstNewGroup;
-        for (int i = 0; i < waitingKeys.size(); i++) {
-            if (numbers[i] == group) {
-                contents.keepSpelling(group++, waitingSpellings.get(i));
-            }
-        }
-        waitingSpellings.clear();
     }
 
     private void apply(Accumulator accumulator, @Nullable Object[] values) {
@@ -201,10 +190,12 @@ final class Groups {
             }
         }
 
-        void keepSpelling(int group, @Nullable List<?> key) {
-            if (key != null) {
+        /** Any spelling is wider than the canonical one of a key that has only ints. */
+        void keepWidestSpelling(int group, List<?> key) {
+            List<?> known = spellings.get(group);
+            if (known == null || Values.compareSpellings(key, known) > 0) {
                 spellings.put(group, key);
-                spellingBytes += Values.heapBytes(key);
+                spellingBytes += Values.heapBytes(key) - Values.heapBytes(known);
             }
         }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Operation.Join;
 import dev.bellows.model.graph.Step;
@@ -125,6 +126,8 @@ class HashJoinTest {
                         new Step("join", List.of(Step.Input.step("before"), Step.Input.vertex("right")), ON_K)));
 
         assertThatThrownBy(() -> JoinKeys.requireJoinable(after.apply(Fixtures.filter("true")), kinds))
+                .hasMessageContaining("step join: cannot join");
+        assertThatThrownBy(() -> JoinKeys.requireJoinable(after.apply(new Operation.Print(Format.CSV)), kinds))
                 .hasMessageContaining("step join: cannot join");
         assertThatCode(() -> JoinKeys.requireJoinable(after.apply(Fixtures.set("k", "int(r.k)")), kinds))
                 .doesNotThrowAnyException();

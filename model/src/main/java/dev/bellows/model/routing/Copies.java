@@ -1,0 +1,52 @@
+package dev.bellows.model.routing;
+
+import dev.bellows.model.graph.Step;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What one batch task leaves to the vertex's first. Every task computes the {@link Replication replicated} records,
+ * since its joins need them, but only the first task's copy may leave the vertex.
+ *
+ * @param silentSteps their results go down no edge, and their bad records are not reported
+ * @param skippedWrites these steps only pass their records on
+ * @param skippedInputs by step, the inputs whose records it ignores
+ */
+public record Copies(Set<String> silentSteps, Set<String> skippedWrites, Map<String, List<Step.Input>> skippedInputs) {
+    public static final Copies NONE = new Copies(Set.of(), Set.of(), Map.of());
+
+    public Copies {
+        silentSteps = Set.copyOf(silentSteps);
+        skippedWrites = Set.copyOf(skippedWrites);
+        skippedInputs = Map.copyOf(skippedInputs);
+    }
+
+    public static Copies inTask(RoutedVertex vertex, int taskIndex) {
+        // A vertex that needs one task has more only if an earlier release sized it, and then goes on as it began.
+        if (taskIndex == 0 || SingleTask.reason(vertex).isPresent()) {
+            return NONE;
+        }
+        Replication replication = Replication.of(vertex);
+        Set<String> silentSteps = new HashSet<>();
+        Set<String> skippedWrites = new HashSet<>();
+        Map<String, List<Step.Input>> skippedInputs = new HashMap<>();
+        for (Step step : vertex.steps()) {
+            if (replication.covers(step)) {
+                silentSteps.add(step.name());
+                if (RoutedVertex.writes(step)) {
+                    skippedWrites.add(step.name());
+                }
+            }
+            List<Step.Input> merged = step.inputs().stream()
+                    .filter(input -> replication.isMergedInto(step, input))
+                    .toList();
+            if (!merged.isEmpty() && !RoutedVertex.runsProgram(step)) {
+                skippedInputs.put(step.name(), merged);
+            }
+        }
+        return new Copies(silentSteps, skippedWrites, skippedInputs);
+    }
+}
