@@ -1,0 +1,220 @@
+package dev.bellows.sizing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.bellows.controller.batch.Planner;
+import dev.bellows.controller.batch.PlannerSettings;
+import dev.bellows.controller.plan.Action;
+import dev.bellows.controller.plan.Observation;
+import dev.bellows.controller.plan.ObservedPod;
+import dev.bellows.controller.plan.Plan;
+import dev.bellows.controller.plan.PodId;
+import dev.bellows.controller.plan.PodState;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.crd.status.Phase;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.model.task.WorkerEnvironment;
+import dev.bellows.runtime.task.BatchTask;
+import dev.bellows.runtime.task.TaskHost;
+import dev.bellows.runtime.task.TaskProgress;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a batch graph with the real planner and the real tasks, on a clock of its own. A task runs only once its input is
+ * there, in an order that the seed picks, so nothing waits. Only the tasks of pipelined regions run side by side.
+ */
+final class GraphRunner {
+    private static final int MOST_PASSES = 2_000;
+    private static final long TASK_MEMORY = 16 << 20;
+
+    /**
+     * @param answer sorted lines, by the vertex that printed them or the folder that holds them, and each vertex's counts
+     * @param failure that of the first task to fail, after which the run stops with no answer
+     */
+    record Outcome(Map<String, List<String>> answer, JobGraphStatus status, TaskReport.@Nullable Failure failure) {}
+
+    private final Graph graph;
+    private final Path folder;
+    private final Draw draw;
+    private final Map<PodId, ObservedPod> pods = new LinkedHashMap<>();
+    private final Map<PodId, TaskAssignment> waiting = new LinkedHashMap<>();
+    private final Map<String, Set<Integer>> committed = new HashMap<>();
+    private final Map<String, ByteArrayOutputStream> printed = new ConcurrentHashMap<>();
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+
+    /** {@code folder} holds the graph's input files, and takes all that it writes. */
+    GraphRunner(Graph graph, Path folder, long seed) {
+        this.graph = graph;
+        this.folder = folder;
+        this.draw = new Draw(seed);
+    }
+
+    Outcome run() throws IOException, InterruptedException, ExecutionException {
+        var planner = new Planner(PlannerSettings.LOCAL, PluginFolder.fromEnvironment(Map.of()));
+        JobGraphStatus status = JobGraphStatus.INITIAL;
+        for (int pass = 0; pass < MOST_PASSES; pass++) {
+            Plan plan = planner.plan(graph, status, new Observation(1, List.copyOf(pods.values()), false, graph), now);
+            status = plan.status();
+            if (plan.settled()) {
+                if (status.phase() != Phase.SUCCEEDED) {
+                    break;
+                }
+                return new Outcome(answer(status), status, null);
+            }
+            plan.actions().forEach(this::carryOut);
+            List<PodId> ready = waiting.keySet().stream().filter(this::hasInput).toList();
+            List<PodId> region = ready.stream().filter(this::isPipelined).toList();
+            TaskReport.Failure failure = region.isEmpty() ? runSome(ready) : runTogether(region);
+            if (failure != null) {
+                return new Outcome(Map.of(), status, failure);
+            }
+            now = now.plusMillis(100);
+        }
+        throw new AssertionError("no task failed, yet the graph did not succeed: " + status);
+    }
+
+    private void carryOut(Action action) {
+        if (action instanceof Action.StartPod start && !pods.containsKey(start.id())) {
+            pods.put(start.id(), ObservedPod.of(start.id(), PodState.RUNNING, now));
+            waiting.put(start.id(), start.assignment());
+        } else if (action instanceof Action.DeletePod delete) {
+            pods.remove(delete.id());
+            waiting.remove(delete.id());
+        }
+    }
+
+    private boolean hasInput(PodId pod) {
+        return waiting.get(pod).inputs().stream()
+                .allMatch(slice -> slice.pipelined()
+                        || IntStream.range(
+                                        slice.producers().start(),
+                                        slice.producers().end())
+                                .allMatch(committed.getOrDefault(slice.from(), Set.of())::contains));
+    }
+
+    private boolean isPipelined(PodId pod) {
+        TaskAssignment task = waiting.get(pod);
+        return !task.pipelinedTo().isEmpty() || task.inputs().stream().anyMatch(InputSlice::pipelined);
+    }
+
+    /** Leaves some for a later pass, so that managers also decide on a part of their input. */
+    private TaskReport.@Nullable Failure runSome(List<PodId> ready) {
+        for (PodId pod : ready) {
+            TaskReport.Failure failure = draw.oneIn(4) ? null : end(pod, runTask(waiting.get(pod)));
+            if (failure != null) {
+                return failure;
+            }
+        }
+        return null;
+    }
+
+    private TaskReport.@Nullable Failure runTogether(List<PodId> region)
+            throws InterruptedException, ExecutionException {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        var ended = new ExecutorCompletionService<Map.Entry<PodId, TaskReport>>(threads);
+        TaskReport.Failure failure = null;
+        try {
+            for (PodId pod : region) {
+                TaskAssignment task = waiting.get(pod);
+                ended.submit(() -> Map.entry(pod, runTask(task)));
+            }
+            // A task that fails takes its neighbours with it, and they may end first.
+            for (int left = region.size(); left > 0 && !isPermanent(failure); left--) {
+                Map.Entry<PodId, TaskReport> task = ended.take().get();
+                TaskReport.Failure own = end(task.getKey(), task.getValue());
+                failure = own == null ? failure : own;
+            }
+        } finally {
+            threads.shutdownNow();
+            threads.awaitTermination(1, TimeUnit.MINUTES);
+        }
+        return failure;
+    }
+
+    private static boolean isPermanent(TaskReport.@Nullable Failure failure) {
+        return failure != null && failure.kind() == TaskReport.Failure.Kind.PERMANENT;
+    }
+
+    private TaskReport runTask(TaskAssignment task) {
+        var host = new TaskHost(
+                folder,
+                folder,
+                TASK_MEMORY,
+                printed.computeIfAbsent(task.vertex(), vertex -> new ByteArrayOutputStream()),
+                Map.of("PATH", System.getenv("PATH")),
+                new TaskProgress());
+        var shuffle = new ShuffleChoice(
+                "volume", Map.of("path", folder.resolve("shuffle").toString()));
+        var pod = WorkerEnvironment.Pod.local(UUID.randomUUID().toString(), null);
+        return BatchTask.run(
+                VertexPlan.of(graph, task.vertex()),
+                new WorkerEnvironment(graph.name(), "run", task, shuffle, Map.of(), pod),
+                host);
+    }
+
+    private TaskReport.@Nullable Failure end(PodId pod, TaskReport report) {
+        waiting.remove(pod);
+        pods.put(pod, ObservedPod.ended(pod, report, now, now));
+        if (pod.role() == Role.RUN) {
+            committed.computeIfAbsent(pod.vertex(), vertex -> new HashSet<>()).add(pod.index());
+        }
+        return report.failure();
+    }
+
+    private Map<String, List<String>> answer(JobGraphStatus status) throws IOException {
+        Map<String, List<String>> answer = new TreeMap<>();
+        printed.forEach((vertex, bytes) -> answer.put(
+                vertex + " printed",
+                new ArrayList<>(bytes.toString(UTF_8).lines().toList())));
+        for (Path file : publishedFiles()) {
+            answer.computeIfAbsent(folder.relativize(file.getParent()).toString(), name -> new ArrayList<>())
+                    .addAll(Files.readAllLines(file));
+        }
+        answer.values().removeIf(List::isEmpty);
+        answer.values().forEach(lines -> lines.sort(Comparator.naturalOrder()));
+        status.vertices().stream()
+                .filter(vertex -> vertex.totals() != null && vertex.totals().dropped() > 0)
+                .forEach(vertex -> answer.put(
+                        vertex.name() + " skipped",
+                        List.of(Long.toString(vertex.totals().dropped()))));
+        return answer;
+    }
+
+    private List<Path> publishedFiles() throws IOException {
+        Path out = Files.createDirectories(folder.resolve("out"));
+        try (Stream<Path> files = Files.walk(out)) {
+            return files.filter(file -> file.getFileName().toString().startsWith("part-"))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.bellows.sizing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.api.internal.Folders;
+import dev.bellows.crd.manifest.Manifests;
+import dev.bellows.crd.status.VertexStatus;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.sizing.GraphRunner.Outcome;
+import dev.bellows.sizing.RandomGraph.Size;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Sizing never changes an answer. {@code -Dbellows.graphs=N} tries more graphs, and {@code -Dbellows.seed=N} starts at
+ * the seed that a failure names.
+ */
+class SizingPropertyTest {
+    private static final int USUAL_GRAPHS = 200;
+    private static final int GRAPHS = Integer.getInteger("bellows.graphs", USUAL_GRAPHS);
+    private static final long FIRST_SEED = Long.getLong("bellows.seed", 0);
+
+    private static final String DIVIDED = "graphs that gave rows from several tasks";
+    private static final String UNJOINABLE = "cannot join the ";
+
+    /** How often each thing was a part of a graph, to show that the comparisons were not idle. */
+    private final Map<String, Integer> covered = new TreeMap<>();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aGraphGivesTheSameRowsAtOneTaskAndAtMany() throws Exception {
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + GRAPHS; seed++) {
+            RandomGraph graph = GraphGenerator.validGraph(seed);
+            try {
+                compare(graph, seed);
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("seed " + seed + ":\n" + graph.manifest(Size.MANY_TASKS) + e.getMessage(), e);
+            }
+        }
+        System.out.println(GRAPHS + " graphs: " + covered);
+        if (GRAPHS >= USUAL_GRAPHS) {
+            assertThat(covered.get(DIVIDED)).isGreaterThan(GRAPHS * 2 / 3);
+            assertThat(covered)
+                    .containsKeys("ReadFiles", "Generate", "Filter", "SetFields", "Select", "Explode", "Aggregate")
+                    .containsKeys("Join", "Exec", "UserClass", "Sql", "WriteFiles", "Print")
+                    .containsKeys("HASH", "REBALANCE", "FORWARD", "BROADCAST", "CARTESIAN", "ORDER")
+                    .containsKeys("PIPELINED", "ERRORS", "HotPartitionSplit", "ProductChunked", "ShuffleReduced");
+        }
+    }
+
+    private void compare(RandomGraph graph, long seed) throws Exception {
+        Graph divided = read(graph, Size.MANY_TASKS);
+        Outcome one = run(graph, read(graph, Size.ONE_TASK), seed);
+        Outcome many = run(graph, divided, seed);
+        TaskReport.Failure failure = many.failure();
+
+        assertThat(one.status().vertices()).allMatch(vertex -> tasks(vertex) <= 1);
+        if (failure != null && failure.cause().contains("belongs to another task")) {
+            assertThat(failure.cause()).containsPattern("the key '[kj]'");
+            assertThat(divided.vertices())
+                    .as("a step that changes a key")
+                    .anyMatch(vertex -> vertex.steps().stream()
+                            .anyMatch(step -> step.name().startsWith(ChainGenerator.CHANGES_KEY)));
+            count("graphs that failed for a changed key");
+        } else if (failure != null || one.failure() != null) {
+            assertThat(String.valueOf(one.failure()))
+                    .as("at one task; at many: %s", failure)
+                    .contains(UNJOINABLE);
+            assertThat(String.valueOf(failure))
+                    .as("at many tasks; at one: %s", one.failure())
+                    .contains(UNJOINABLE);
+            count("graphs that failed at both sizes for keys of different kinds");
+        } else {
+            assertThat(many.answer()).isEqualTo(one.answer());
+            countCoverage(divided, many);
+        }
+    }
+
+    private void countCoverage(Graph graph, Outcome outcome) {
+        var divided = outcome.status().vertices().stream()
+                .filter(vertex -> tasks(vertex) > 1)
+                .toList();
+        if (outcome.answer().isEmpty() || divided.isEmpty()) {
+            return;
+        }
+        count(DIVIDED);
+        for (VertexStatus vertex : divided) {
+            vertex.decisions().forEach(decision -> count(decision.reason()));
+            graph.vertex(vertex.name())
+                    .steps()
+                    .forEach(step -> count(step.operation().getClass().getSimpleName()));
+            graph.edgesInto(vertex.name()).stream()
+                    .flatMap(edge -> Stream.<Enum<?>>of(edge.routing(), edge.exchange(), edge.output()))
+                    .forEach(choice -> count(choice.name()));
+        }
+    }
+
+    private void count(String thing) {
+        covered.merge(thing, 1, Integer::sum);
+    }
+
+    private static int tasks(VertexStatus vertex) {
+        return vertex.parallelism() == null ? 0 : vertex.parallelism();
+    }
+
+    private static Graph read(RandomGraph graph, Size size) {
+        return Manifests.check(graph.manifest(size)).get(0).graph();
+    }
+
+    private Outcome run(RandomGraph graph, Graph sized, long seed) throws Exception {
+        // Both sizes run in the same place, since an error names its file.
+        Path home = Files.createDirectory(folder.resolve("run"));
+        try {
+            for (Map.Entry<String, String> file : graph.files().entrySet()) {
+                Files.writeString(home.resolve(file.getKey()), file.getValue());
+            }
+            return new GraphRunner(sized, home, seed).run();
+        } finally {
+            Folders.remove(home);
+        }
+    }
+}
