@@ -17,7 +17,7 @@ spec:
       steps:
         - exec: {command: [python3, examples/sessions/sessions.py, "30"]}
         - set: {start: timestamp(r.start), day: date(timestamp(r.start))}
-        - write: {path: out/sessions, format: Parquet, partitionBy: [day], ifExists: Replace}
+        - write: {path: out/sessions, format: Parquet, partitionBy: [day], ifExists: ReplacePartitions}
   edges:
     # The program gets each user's views together, and in the order of their times.
     - {from: logs, to: sessions, key: [user], sortBy: [time]}

@@ -53,6 +53,13 @@
     </dependency>
     <dependency>
       <groupId>dev.bellows</groupId>
+      <artifactId>bellows-worker-runtime</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.bellows</groupId>
       <artifactId>bellows-crd</artifactId>
       <scope>test</scope>
     </dependency>

@@ -766,11 +766,15 @@ spec:
                                 type: "string"
                               ifExists:
                                 description: "What to do when the folder already holds\
-                                  \ files. Default: Fail."
+                                  \ files. With partitionBy, Replace fails rather\
+                                  \ than remove a partition that the run did not write.\
+                                  \ Default: Fail."
                                 enum:
                                 - "Append"
                                 - "Fail"
                                 - "Replace"
+                                - "ReplaceAll"
+                                - "ReplacePartitions"
                                 type: "string"
                               key:
                                 description: "The fields that make a topic record's\

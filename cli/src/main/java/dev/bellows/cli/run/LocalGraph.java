@@ -1,7 +1,6 @@
 package dev.bellows.cli.run;
 
 import dev.bellows.cli.UsageException;
-import dev.bellows.crd.check.OutputChecks;
 import dev.bellows.crd.manifest.Manifest;
 import dev.bellows.crd.spec.JobGraphSpec;
 import dev.bellows.crd.spec.VertexSpec;
@@ -18,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class LocalGraph {
     private LocalGraph() {}
 
-    static Graph of(Manifest manifest, @Nullable Integer slots, Path workingDirectory) {
+    static Graph of(Manifest manifest, @Nullable Integer slots) {
         if (slots != null && slots < 1) {
             throw new UsageException("--slots must be at least 1");
         }
         JobGraphSpec spec = manifest.resource().getSpec();
         Graph graph = manifest.graph();
-        List<String> obstacles = obstacles(graph, spec, workingDirectory);
+        List<String> obstacles = obstacles(graph, spec);
         if (!obstacles.isEmpty()) {
             throw new UsageException(String.join("\n", obstacles));
         }
@@ -34,7 +33,7 @@ final class LocalGraph {
         return new Graph(graph.name(), graph.vertices(), graph.edges(), policy, graph.shuffle(), graph.kafka());
     }
 
-    private static List<String> obstacles(Graph graph, JobGraphSpec spec, Path workingDirectory) {
+    private static List<String> obstacles(Graph graph, JobGraphSpec spec) {
         List<String> obstacles = new ArrayList<>();
         if (graph.run().suspend()) {
             obstacles.add("spec.suspend: nothing could resume a local run; remove it");
@@ -45,10 +44,6 @@ final class LocalGraph {
                 obstacles.add("vertex %s needs a cluster: without steps, only a batch vertex's command can run here"
                         .formatted(vertex.name()));
             }
-        }
-        // Only now can a relative path be compared with an absolute one.
-        for (OutputChecks.Overlap overlap : OutputChecks.overlaps(graph, workingDirectory + "/")) {
-            obstacles.add("vertex " + overlap.vertex() + ": " + overlap.message());
         }
         return obstacles;
     }

@@ -7,7 +7,8 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.files.FileStores;
-import dev.bellows.runtime.files.OutputFolder;
+import dev.bellows.runtime.files.FolderLayout;
+import dev.bellows.runtime.publish.OutputFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ final class Outputs {
     record Staging(String folder, String owner) {
         /** A folder in a bucket is not looked at: only a graph that writes it has the keys. */
         boolean mayRemain() {
-            return folder.contains("://") || Files.exists(Path.of(folder, OutputFolder.STAGING));
+            return folder.contains("://") || Files.exists(Path.of(folder, FolderLayout.STAGING));
         }
     }
 
@@ -76,7 +77,7 @@ final class Outputs {
         for (Map.Entry<Staging, Writer> own : writers.entrySet()) {
             if (own.getKey().folder().equals(left.folder())) {
                 try (FileStores stores = storesOf(own.getValue())) {
-                    new OutputFolder(own.getValue().write(), left.owner(), stores).clean();
+                    OutputFolder.clean(stores.holding(left.folder()), left.folder(), left.owner());
                 }
                 return true;
             }

@@ -62,7 +62,7 @@ public final class RunCommand implements Callable<Integer> {
         Surroundings surroundings = bellows.surroundings();
         Manifest manifest = file.load(surroundings);
         JobGraph resource = manifest.resource();
-        Graph graph = LocalGraph.of(manifest, slots, surroundings.workingDirectory());
+        Graph graph = LocalGraph.of(manifest, slots);
         Duration longest = longestRun();
         try (var signal = new StopSignal();
                 var scratch = Scratch.under(temporaryFolder(surroundings))) {

@@ -6,8 +6,10 @@ import dev.bellows.cli.Cli;
 import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation.WriteFiles;
 import dev.bellows.runtime.files.FileStores;
-import dev.bellows.runtime.files.OutputFolder;
-import dev.bellows.runtime.files.OutputFolder.StagedFile;
+import dev.bellows.runtime.publish.OutputFolder;
+import dev.bellows.runtime.publish.Publisher;
+import dev.bellows.runtime.publish.RunEpoch;
+import dev.bellows.runtime.publish.StagedFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,10 +46,14 @@ class KilledRunTest {
 
     private Cli.Result runAfterOneThatLeft(String note) throws IOException {
         var write = new WriteFiles("out", Format.TEXT, List.of(), WriteFiles.IfExists.FAIL);
-        var output = new OutputFolder(write, "killed", new FileStores(folder, Map.of()));
+        var output = new OutputFolder(
+                write,
+                new FileStores(folder, Map.of()).holding("/"),
+                folder + "/out",
+                new Publisher("killed", new RunEpoch("killed", 0)));
         var file = new StagedFile("attempt", "part-0");
         output.stage(file).close();
-        output.show(List.of(file), 0);
+        output.show(List.of(file), change -> {});
         Path scratch = Files.createDirectory(temporary.resolve("bellows-run-1"));
         Files.createFile(scratch.resolve("lock"));
         Files.writeString(scratch.resolve("note"), note);

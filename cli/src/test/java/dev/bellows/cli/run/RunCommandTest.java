@@ -96,18 +96,6 @@ class RunCommandTest {
     }
 
     @Test
-    void twoSpellingsOfOneOutputFolderAreRefused() {
-        Cli.Result result = run("""
-                vertices:
-                  - {name: a, steps: [{generate: {count: 1, fields: {k: i}}}, {write: {path: out/a}}]}
-                  - {name: b, steps: [{generate: {count: 1, fields: {k: i}}}, {write: {path: '%s', ifExists: Replace}}]}
-                """.formatted(folder.resolve("out")));
-
-        assertThat(result.exit()).isEqualTo(2);
-        assertThat(result.err()).contains("vertex b: ", "which a writes");
-    }
-
-    @Test
     void namesEachVertexThatNeedsACluster() {
         Cli.Result result = run("""
                 vertices:

@@ -126,7 +126,7 @@ final class Edits {
             @Nullable ShuffleChoice shuffle) {
         static Definition of(Graph graph, String vertex) {
             return new Definition(
-                    VertexPlan.of(graph, vertex),
+                    VertexPlan.of(graph, vertex).withoutGraphPaths(),
                     graph.edgesInto(vertex),
                     graph.vertex(vertex).parallelism(),
                     graph.shuffle());

@@ -89,6 +89,11 @@ final class EndpointSteps {
                 .refuseIf(
                         mode == Mode.STREAM && spec.path() != null,
                         "a stream cannot write files; write to a topic, or to \"-\"");
+        place.at("ifExists")
+                .refuseIf(
+                        spec.ifExists() == Operation.WriteFiles.IfExists.REPLACE_PARTITIONS
+                                && spec.partitionBy().isEmpty(),
+                        "ReplacePartitions needs partitionBy; Replace replaces the whole folder");
         return new Operation.WriteFiles(
                 path,
                 format,

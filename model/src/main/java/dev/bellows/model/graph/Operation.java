@@ -160,8 +160,16 @@ public sealed interface Operation {
             FAIL,
             @JsonProperty("Replace")
             REPLACE,
+            @JsonProperty("ReplacePartitions")
+            REPLACE_PARTITIONS,
+            @JsonProperty("ReplaceAll")
+            REPLACE_ALL,
             @JsonProperty("Append")
-            APPEND
+            APPEND;
+
+            public boolean removesFiles() {
+                return this != FAIL && this != APPEND;
+            }
         }
     }
 

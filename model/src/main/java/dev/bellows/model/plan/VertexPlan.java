@@ -7,20 +7,33 @@ import dev.bellows.model.graph.OnError;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a worker knows of the graph. It leaves out slots and scaling, so that editing them rolls no pod.
  *
  * @param inputs the data edges into the vertex
  * @param outputs the data edges out of it
+ * @param graphPaths null unless the vertex reads or writes files
  */
 public record VertexPlan(
-        String vertex, Mode mode, List<Step> steps, OnError onError, List<Link> inputs, List<Link> outputs) {
+        String vertex,
+        Mode mode,
+        List<Step> steps,
+        OnError onError,
+        List<Link> inputs,
+        List<Link> outputs,
+        @Nullable GraphPaths graphPaths) {
 
     public VertexPlan {
         steps = List.copyOf(steps);
         inputs = List.copyOf(inputs);
         outputs = List.copyOf(outputs);
+    }
+
+    public VertexPlan(
+            String vertex, Mode mode, List<Step> steps, OnError onError, List<Link> inputs, List<Link> outputs) {
+        this(vertex, mode, steps, onError, inputs, outputs, null);
     }
 
     public static VertexPlan of(Graph graph, String vertexName) {
@@ -31,7 +44,13 @@ public record VertexPlan(
                 vertex.steps(),
                 vertex.onError(),
                 links(graph, graph.edgesInto(vertexName)),
-                links(graph, graph.edgesOutOf(vertexName)));
+                links(graph, graph.edgesOutOf(vertexName)),
+                GraphPaths.concern(vertex) ? GraphPaths.of(graph) : null);
+    }
+
+    /** The part that the vertex's records depend on. */
+    public VertexPlan withoutGraphPaths() {
+        return new VertexPlan(vertex, mode, steps, onError, inputs, outputs);
     }
 
     /** Whether a step's input is an edge that brings partial aggregates in place of records. */

@@ -128,7 +128,7 @@ class DuckDbEngineTest {
                 Path file = folder.resolve("it's " + i + ".parquet");
                 database.execute("COPY (SELECT i FROM range(%d, %d) t(i)) TO %s (ROW_GROUP_SIZE 2048)"
                         .formatted(i * 9_000, (i + 1) * 9_000, Database.literal(file.toString())));
-                files.add(new StoredFile(file.toString(), Files.size(file)));
+                files.add(new StoredFile(file.toString(), Files.size(file), null));
             }
         }
         List<Object> all = new ArrayList<>();

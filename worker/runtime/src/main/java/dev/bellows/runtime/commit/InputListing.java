@@ -5,6 +5,8 @@ import dev.bellows.model.VersionedJson;
 import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.files.StoredFile;
 import java.io.IOException;
+import java.util.Comparator;
+import java.util.Optional;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,18 +15,28 @@ import java.util.Objects;
  * A vertex's input, listed once so that all of its tasks divide the same files.
  *
  * @param steps the files of each {@code read} step, by its name
+ * @param checksums by path, of the small files on a disk
  */
-public record InputListing(Map<String, List<StoredFile>> steps) {
+public record InputListing(Map<String, List<StoredFile>> steps, Map<String, Long> checksums) {
     static final VersionedJson<InputListing> JSON = new VersionedJson<>(InputListing.class, 1);
 
     public InputListing {
         steps = Map.copyOf(steps);
+        checksums = Map.copyOf(Objects.requireNonNullElse(checksums, Map.of()));
     }
 
     /** The listing of a vertex that is known to have one. */
     public static InputListing of(ShuffleStore store, StoreLayout layout) throws IOException {
         return StoredJson.find(store, layout, layout.listing(), JSON)
                 .orElseThrow(() -> new LostInputException(layout.vertex(), "its input's listing is gone", null));
+    }
+
+    /** The listing of another vertex's latest epoch, if it has one. */
+    public static Optional<InputListing> latest(ShuffleStore store, String vertex) throws IOException {
+        Optional<StoreLayout> latest = store.list(vertex).stream()
+                .flatMap(name -> StoreLayout.ofListing(name).stream())
+                .max(Comparator.comparingInt(StoreLayout::epoch));
+        return latest.isEmpty() ? Optional.empty() : Optional.of(of(store, latest.get()));
     }
 
     /** Stores this listing unless another attempt has stored one, and returns the winner. */

@@ -4,11 +4,20 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.codec.KeyHash;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.Optional;
 
 /** The names under which one epoch of one vertex keeps things in the run's store. */
 public record StoreLayout(String vertex, int epoch) {
     String listing() {
         return folder() + "/listing";
+    }
+
+    /** Empty unless the name is a listing's. */
+    static Optional<StoreLayout> ofListing(String name) {
+        String[] parts = name.split("/", -1);
+        return parts.length == 3 && parts[2].equals("listing")
+                ? Optional.of(new StoreLayout(parts[0], Integer.parseInt(parts[1])))
+                : Optional.empty();
     }
 
     String commits() {

@@ -4,18 +4,25 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
  * Where users' files are. A path is complete, such as {@code /data/a.csv} or {@code s3://bucket/a.csv}, is not escaped,
- * and has no trailing slash. Folders come and go with their files. A missing file is a {@link
- * java.nio.file.NoSuchFileException}, and a refusal an {@link java.nio.file.AccessDeniedException}.
+ * and has no trailing slash. Folders come and go with their files. A refusal is an {@link
+ * java.nio.file.AccessDeniedException}.
  */
 public interface FileStore extends Closeable {
+    record Move(StoredFile from, String to) {}
+
     /** Empty when the path is a folder or names nothing. */
     Optional<StoredFile> find(String path) throws IOException;
+
+    default boolean isUnchanged(StoredFile file) throws IOException {
+        return find(file.path()).filter(file::isSameVersionAs).isPresent();
+    }
 
     /**
      * The files at any depth under a folder, in any order; none if the folder is missing.
@@ -25,14 +32,29 @@ public interface FileStore extends Closeable {
      */
     List<StoredFile> list(String folder, Predicate<String> worthEntering) throws IOException;
 
-    /** Reads from an offset, which may be the file's size, to the end. Closing early must be cheap. */
-    InputStream open(String path, long offset) throws IOException;
+    /**
+     * Reads from an offset, which may be the file's size, to the end. Closing early must be cheap. If the bytes may be
+     * of another version, then opening, reading or closing throws {@link ChangedFileException}.
+     */
+    InputStream open(StoredFile file, long offset) throws IOException;
 
     /** Creates or replaces a file. It is complete and durable once the stream is closed. */
     OutputStream create(String path) throws IOException;
 
-    /** Replaces {@code to}, which appears whole or not at all, and then removes {@code from}. */
-    void move(String from, String to) throws IOException;
+    /**
+     * Creates a small file, whole or not at all, unless it exists. Of several callers at once, one succeeds. The file
+     * must have its folder to itself.
+     */
+    void createIfAbsent(String path, byte[] content) throws IOException;
+
+    /** The content of a small file. */
+    Optional<byte[]> read(String path) throws IOException;
+
+    /** Moves files in any order, ignoring those that are missing. Each target appears whole or not at all. */
+    void move(List<Move> moves) throws IOException;
+
+    /** Makes sure that moves which other processes have begun, from files that are gone by now, never end. */
+    default void cancelMoves(String folder, Collection<String> targets) throws IOException {}
 
     /** Removes files, ignoring those that are missing. */
     void delete(List<String> paths) throws IOException;
@@ -40,8 +62,13 @@ public interface FileStore extends Closeable {
     /** Removes a folder and all that is under it, if it exists. */
     void deleteFolder(String folder) throws IOException;
 
-    /** Removes a folder that holds nothing. A store whose folders are only prefixes has nothing to do. */
+    /** Removes a folder that has no file at any depth. A store whose folders are only prefixes has nothing to do. */
     default void deleteIfEmpty(String folder) throws IOException {}
+
+    /** The one spelling of a path that has no link in it. The path need not exist. */
+    default String resolveLinks(String path) throws IOException {
+        return path;
+    }
 
     @Override
     default void close() throws IOException {}

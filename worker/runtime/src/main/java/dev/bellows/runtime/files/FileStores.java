@@ -51,10 +51,19 @@ public final class FileStores implements Closeable {
         return baseDirectory.toString();
     }
 
+    /** What comes before {@code ://} in a complete path, or {@code file}. */
+    public static String schemeOf(String path) {
+        Matcher matcher = SCHEME.matcher(path);
+        return matcher.lookingAt() ? matcher.group(1) : LOCAL;
+    }
+
+    public static boolean isLocal(String path) {
+        return schemeOf(path).equals(LOCAL);
+    }
+
     /** The store that holds a complete path. */
     public synchronized FileStore holding(String path) throws IOException {
-        Matcher matcher = SCHEME.matcher(path);
-        String scheme = matcher.lookingAt() ? matcher.group(1) : LOCAL;
+        String scheme = schemeOf(path);
         FileStore store = opened.get(scheme);
         if (store == null) {
             store = provider(scheme, path).open(variables);

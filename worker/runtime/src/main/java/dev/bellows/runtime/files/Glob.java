@@ -37,6 +37,11 @@ final class Glob {
         return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
     }
 
+    /** Whether the pattern has no names, and so stands for a whole folder. */
+    boolean isEmpty() {
+        return names.isEmpty();
+    }
+
     /** Whether the pattern names this file, or a folder above it with nothing hidden in between. */
     boolean selects(String relativePath) {
         return positionsAfter(relativePath).get(names.size());

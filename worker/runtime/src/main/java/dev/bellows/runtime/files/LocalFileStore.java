@@ -1,7 +1,14 @@
 package dev.bellows.runtime.files;
 
 import dev.bellows.api.internal.Folders;
+import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,10 +33,18 @@ import java.util.function.Predicate;
 
 /** Files on a disk or a mounted volume. */
 final class LocalFileStore implements FileStore {
+    private static final int MAX_CREATION_ATTEMPTS = 10;
+
     @Override
     public Optional<StoredFile> find(String path) throws IOException {
         Path file = Path.of(path);
-        return Files.isRegularFile(file) ? Optional.of(new StoredFile(path, Files.size(file))) : Optional.empty();
+        try {
+            return Files.isRegularFile(file)
+                    ? Optional.of(described(path, Files.readAttributes(file, BasicFileAttributes.class)))
+                    : Optional.empty();
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
     }
 
     @Override
@@ -49,7 +64,7 @@ final class LocalFileStore implements FileStore {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
                 if (attributes.isRegularFile()) {
-                    found.add(new StoredFile(file.toString(), attributes.size()));
+                    found.add(described(file.toString(), attributes));
                 }
                 return FileVisitResult.CONTINUE;
             }
@@ -71,18 +86,42 @@ final class LocalFileStore implements FileStore {
         return found;
     }
 
+    /** An open file can still be written in place, so it is looked at again when it is closed. */
     @Override
-    public InputStream open(String path, long offset) throws IOException {
-        return Channels.newInputStream(FileChannel.open(Path.of(path)).position(offset));
+    public InputStream open(StoredFile file, long offset) throws IOException {
+        FileChannel channel;
+        try {
+            channel = FileChannel.open(Path.of(file.path())).position(offset);
+        } catch (NoSuchFileException e) {
+            throw new ChangedFileException(file);
+        }
+        if (!isUnchanged(file)) {
+            channel.close();
+            throw new ChangedFileException(file);
+        }
+        return new FilterInputStream(Channels.newInputStream(channel)) {
+            @Override
+            public void close() throws IOException {
+                if (channel.isOpen()) {
+                    channel.close();
+                    if (!isUnchanged(file)) {
+                        throw new ChangedFileException(file);
+                    }
+                }
+            }
+        };
     }
 
     @Override
     public OutputStream create(String path) throws IOException {
-        FileChannel channel = FileChannel.open(
-                withParents(path),
-                StandardOpenOption.CREATE,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.TRUNCATE_EXISTING);
+        Path file = Path.of(path);
+        FileChannel channel = withParents(
+                file,
+                () -> FileChannel.open(
+                        file,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.TRUNCATE_EXISTING));
         return new FilterOutputStream(Channels.newOutputStream(channel)) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
@@ -100,9 +139,41 @@ final class LocalFileStore implements FileStore {
         };
     }
 
+    /** Renames a folder, which fails if the target holds a file. Not every volume has hard links. */
     @Override
-    public void move(String from, String to) throws IOException {
-        Files.move(Path.of(from), withParents(to), StandardCopyOption.ATOMIC_MOVE);
+    public void createIfAbsent(String path, byte[] content) throws IOException {
+        Path file = Path.of(path);
+        Path folder = Objects.requireNonNull(file.getParent());
+        Path draft = Path.of(folder + "." + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+        try (OutputStream out = create(draft.resolve(file.getFileName()).toString())) {
+            out.write(content);
+        }
+        try {
+            Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
+        } catch (AccessDeniedException e) {
+            throw e;
+        } catch (FileSystemException e) {
+            // Java has no exception for a target that is not empty. The caller reads the file to learn who won.
+            Folders.remove(draft);
+        }
+    }
+
+    @Override
+    public Optional<byte[]> read(String path) throws IOException {
+        try {
+            return Optional.of(Files.readAllBytes(Path.of(path)));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void move(List<Move> moves) throws IOException {
+        for (Move move : moves) {
+            Path from = Path.of(move.from().path());
+            Path to = Path.of(move.to());
+            withParents(to, () -> Files.exists(from) ? Files.move(from, to, StandardCopyOption.ATOMIC_MOVE) : to);
+        }
     }
 
     @Override
@@ -121,29 +192,61 @@ final class LocalFileStore implements FileStore {
 
     @Override
     public void deleteIfEmpty(String folder) throws IOException {
-        Path directory = Path.of(folder);
-        if (Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)) {
-            // File.delete declines, without an exception, a folder that holds something or is a mount point.
-            directory.toFile().delete();
-        }
+        deleteIfEmpty(Path.of(folder));
     }
 
-    /** The first link among the folders that lead from {@code folder} to a file under it. */
-    Optional<String> linkAbove(String file, String folder) {
-        for (int end = file.indexOf('/', folder.length() + 1); end >= 0; end = file.indexOf('/', end + 1)) {
-            if (Files.isSymbolicLink(Path.of(file.substring(0, end)))) {
-                return Optional.of(file.substring(0, end));
+    private static boolean deleteIfEmpty(Path path) throws IOException {
+        if (!Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            return false;
+        }
+        for (Path child : Folders.children(path)) {
+            if (!deleteIfEmpty(child) && Files.exists(child, LinkOption.NOFOLLOW_LINKS)) {
+                return false;
             }
         }
-        return Optional.empty();
+        // File.delete declines, without an exception, a folder that holds something or is a mount point.
+        return path.toFile().delete();
     }
 
-    private static Path withParents(String path) throws IOException {
-        Path file = Path.of(path);
-        Path parent = file.getParent();
-        if (parent != null && !Files.isDirectory(parent)) {
-            Files.createDirectories(parent);
+    @Override
+    public String resolveLinks(String path) throws IOException {
+        return resolveLinks(Path.of(path.isEmpty() ? "/" : path)).toString();
+    }
+
+    private static Path resolveLinks(Path path) throws IOException {
+        Path parent = path.getParent();
+        try {
+            return path.toRealPath();
+        } catch (FileSystemException e) {
+            if (parent == null) {
+                throw e;
+            }
+            return resolveLinks(parent).resolve(path.getFileName());
         }
-        return file;
+    }
+
+    private static StoredFile described(String path, BasicFileAttributes attributes) {
+        long modified = attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS);
+        return new StoredFile(path, attributes.size(), Long.toString(modified));
+    }
+
+    private interface FileCreation<T> {
+        T run() throws IOException;
+    }
+
+    /** Other runs remove empty folders, so a parent can vanish between its creation and the file's. */
+    private static <T> T withParents(Path file, FileCreation<T> creation) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                if (attempt > 1) {
+                    Files.createDirectories(Objects.requireNonNull(file.getParent()));
+                }
+                return creation.run();
+            } catch (NoSuchFileException | FileAlreadyExistsException e) {
+                if (attempt == MAX_CREATION_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
     }
 }

@@ -1,8 +1,16 @@
 package dev.bellows.runtime.files;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * A file as a listing found it.
+ * One version of a file, as a listing found it.
  *
  * @param path complete, in the form that its {@link FileStore} takes
+ * @param version the modification time on a disk, the ETag in a bucket. Null where only the size is known
  */
-public record StoredFile(String path, long size) {}
+public record StoredFile(String path, long size, @Nullable String version) {
+    /** Whether {@code now}, which was found later, still has this content. */
+    public boolean isSameVersionAs(StoredFile now) {
+        return size == now.size && (version == null || version.equals(now.version));
+    }
+}

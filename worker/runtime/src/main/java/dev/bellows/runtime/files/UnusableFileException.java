@@ -3,7 +3,7 @@ package dev.bellows.runtime.files;
 import java.io.IOException;
 
 /** A fault in a user's path or file that another attempt would meet too. */
-public final class UnusableFileException extends IOException {
+public class UnusableFileException extends IOException {
     private static final long serialVersionUID = 1L;
 
     public UnusableFileException(String message) {

@@ -1,4 +1,4 @@
-/** Users' files, on a disk or in an object store: finding them, cutting them into splits and publishing them. */
+/** Users' files, on a disk or in an object store: finding them and cutting them into splits. */
 @NullMarked
 package dev.bellows.runtime.files;
 

@@ -68,9 +68,6 @@ public final class FileSource implements Source {
     private void open(Split split) throws IOException {
         path = split.file().path();
         FileStore store = stores.holding(path);
-        if (store.find(path).filter(now -> now.size() >= split.file().size()).isEmpty()) {
-            throw new UnusableFileException(path + " was removed or cut short after the input was listed");
-        }
         Map<String, @Nullable String> folderFields = PartitionPaths.fieldsOf(path, stores.base());
         withFolderFields = folderFields.isEmpty() ? UnaryOperator.identity() : adding(folderFields);
         Set<String> required = new TreeSet<>(read.columns().keySet());

@@ -33,6 +33,10 @@ public final class RecordWriters {
     }
 
     public String extension() {
+        return extension(format, compression);
+    }
+
+    public static String extension(Format format, Compression compression) {
         return FileFormats.extension(format) + (format == Format.PARQUET ? "" : compression.extension());
     }
 

@@ -17,7 +17,9 @@ import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.Shuffle;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.FileStores;
-import dev.bellows.runtime.files.OutputFolder;
+import dev.bellows.runtime.publish.OutputFolder;
+import dev.bellows.runtime.publish.Publisher;
+import dev.bellows.runtime.publish.RunEpoch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -130,8 +132,14 @@ final class Attempt implements Shuffle, Closeable {
 
     /** The folder of a step that writes files. */
     OutputFolder outputOf(Step step) throws IOException {
-        String owner = StoreLayout.stagingOf(environment.run(), plan.vertex(), step);
-        return new OutputFolder((Operation.WriteFiles) step.operation(), owner, files);
+        var write = (Operation.WriteFiles) step.operation();
+        String folder = files.complete(write.path());
+        var publisher = new Publisher(StoreLayout.stagingOf(environment.run(), plan.vertex(), step), runEpoch());
+        return new OutputFolder(write, files.holding(folder), folder, publisher);
+    }
+
+    RunEpoch runEpoch() {
+        return new RunEpoch(environment.run(), assignment.epoch());
     }
 
     List<Step> stepsOf(Class<? extends Operation> kind) {

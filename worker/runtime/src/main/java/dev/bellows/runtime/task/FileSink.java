@@ -6,8 +6,9 @@ import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Output;
 import dev.bellows.runtime.files.Compression;
-import dev.bellows.runtime.files.OutputFolder;
-import dev.bellows.runtime.files.OutputFolder.StagedFile;
+import dev.bellows.runtime.files.FolderLayout;
+import dev.bellows.runtime.publish.OutputFolder;
+import dev.bellows.runtime.publish.StagedFile;
 import dev.bellows.runtime.files.PartitionPaths;
 import dev.bellows.runtime.format.RecordWriters;
 import dev.bellows.runtime.format.RollingWriter;
@@ -78,7 +79,7 @@ final class FileSink implements Operator {
         attempt = task.id();
         // Unlike any other run's, so that appending and replacing never meet a name that is taken.
         String token = StoreLayout.digest(task.environment().run() + "/" + attempt + "/" + step.name());
-        prefix = OutputFolder.PART + fiveDigits(task.assignment().index()) + "-" + token;
+        prefix = FolderLayout.PART + fiveDigits(task.assignment().index()) + "-" + token;
         partitionBy = write.partitionBy();
         partitionFields = Field.all(partitionBy);
         stored = new SchemaCache<>(schema -> Projection.without(schema, write.partitionBy()));

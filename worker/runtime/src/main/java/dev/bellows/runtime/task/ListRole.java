@@ -7,6 +7,9 @@ import dev.bellows.runtime.commit.InputListing;
 import dev.bellows.runtime.files.Listing;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.format.FileFormats;
+import dev.bellows.runtime.files.FileChecksums;
+import dev.bellows.runtime.publish.PathConflicts;
+import dev.bellows.runtime.publish.SettledListing;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -19,18 +22,27 @@ final class ListRole {
     static TaskReport run(Attempt task) throws IOException, InterruptedException {
         Map<String, List<StoredFile>> steps = new TreeMap<>();
         for (Step step : task.stepsOf(Operation.ReadFiles.class)) {
-            Failures.blame(step, () -> steps.put(step.name(), list((Operation.ReadFiles) step.operation(), task)));
+            Failures.blame(step, () -> steps.put(step.name(), list(step, task)));
         }
-        long bytes = new InputListing(steps).offer(task.store(), task.layout()).bytes();
+        Map<String, Long> checksums =
+                FileChecksums.of(steps.values().stream().flatMap(List::stream).toList(), task.files());
+        long bytes = new InputListing(steps, checksums)
+                .offer(task.store(), task.layout())
+                .bytes();
         return new TaskReport(bytes, 0, 0, 0, Map.of(), null);
     }
 
-    private static List<StoredFile> list(Operation.ReadFiles read, Attempt task) throws IOException {
-        List<StoredFile> files = Listing.of(read.path(), task.files());
-        for (StoredFile file : files) {
+    private static List<StoredFile> list(Step step, Attempt task) throws IOException {
+        var read = (Operation.ReadFiles) step.operation();
+        String path = task.files().complete(read.path());
+        Listing listing = SettledListing.of(task.files().holding(path), path, task.runEpoch());
+        listing.requireMatch(read.path());
+        new PathConflicts(task.plan().graphPaths(), task.files())
+                .refuseOwnOutput(task.plan().vertex(), step.name(), listing);
+        for (StoredFile file : listing.files()) {
             // Refuses a file of no known format now, and not after other tasks have run.
             FileFormats.of(read, file.path());
         }
-        return files;
+        return listing.files();
     }
 }

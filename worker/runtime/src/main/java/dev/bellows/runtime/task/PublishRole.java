@@ -8,8 +8,11 @@ import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.StoredRows;
-import dev.bellows.runtime.files.OutputFolder;
-import dev.bellows.runtime.files.OutputFolder.StagedFile;
+import dev.bellows.runtime.publish.OutputFolder;
+import dev.bellows.runtime.publish.StagedFile;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +22,7 @@ import java.util.ServiceLoader;
 final class PublishRole {
     private final Attempt task;
     private final List<Commit> commits = new ArrayList<>();
+    private final Map<String, OutputFolder> folders = new HashMap<>();
 
     private PublishRole(Attempt task) throws IOException {
         this.task = task;
@@ -34,23 +38,26 @@ final class PublishRole {
 
     /** What can be refused is checked before anything shows, and files stay revocable until all else is done. */
     private void publish() throws IOException, InterruptedException {
+        for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
+            Failures.blame(step, () -> folders.put(step.name(), task.outputOf(step)));
+        }
         var printer = new ResultPrinter(task, commits);
         printer.check();
-        forEachFolder(OutputFolder::checkUsable);
+        forEachFolder((step, folder) -> folder.check(filesOf(step), new OutputGuard(task, step)));
         publishTopics();
-        forEachFolder((folder, files) -> folder.show(files, task.assignment().epoch()));
-        forEachFolder(OutputFolder::complete);
+        forEachFolder((step, folder) -> folder.show(filesOf(step), new OutputGuard(task, step)));
+        forEachFolder((step, folder) -> folder.commit());
         printer.print();
-        forEachFolder((folder, files) -> folder.removeStaged());
+        forEachFolder((step, folder) -> folder.removeStaged());
     }
 
     private interface FolderWork {
-        void run(OutputFolder folder, List<StagedFile> files) throws IOException;
+        void run(Step step, OutputFolder folder) throws IOException;
     }
 
     private void forEachFolder(FolderWork work) throws InterruptedException {
         for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
-            Failures.blame(step, () -> work.run(task.outputOf(step), filesOf(step)));
+            Failures.blame(step, () -> work.run(step, Objects.requireNonNull(folders.get(step.name()))));
         }
     }
 

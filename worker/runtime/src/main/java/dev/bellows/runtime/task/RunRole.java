@@ -35,7 +35,10 @@ import dev.bellows.runtime.step.Steps;
 import dev.bellows.runtime.user.UserCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import dev.bellows.runtime.files.ChangedFileException;
+import dev.bellows.runtime.files.FileChecksums;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +65,7 @@ final class RunRole {
     private final Map<String, EdgeWriter> outputs = new HashMap<>();
     private final Map<String, FileSink> fileSinks = new HashMap<>();
     private final Map<String, DeferredSink> deferredSinks = new HashMap<>();
+    private final List<StoredFile> readByQuery = new ArrayList<>();
     private long splitBytes;
 
     private RunRole(Attempt task, Resources resources, CaseWarnings caseWarnings) {
@@ -102,7 +106,7 @@ final class RunRole {
         if (index == 0) {
             // Publishing checks again. This only spares the work, so one task's look is enough.
             for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
-                Failures.blame(step, () -> task.outputOf(step).checkUsable(List.of()));
+                Failures.blame(step, () -> task.outputOf(step).checkBeforeWork(new OutputGuard(task, step)));
             }
         }
         Commit commit;
@@ -127,6 +131,7 @@ final class RunRole {
             TaskProgress progress = task.host().progress();
             new Roots(executor, sources()).run(() -> progress.update(executor.recordsIn(), executor.recordsOut()));
             JoinKeys.requireJoinable(plan, mapValues(inputs, EdgeReader::keyKinds));
+            requireUnchanged(readByQuery);
             task.awaitDelivery();
             return commit(executor);
         }
@@ -175,7 +180,7 @@ final class RunRole {
         if (!reads.isEmpty()) {
             InputListing listing = InputListing.of(task.store(), task.layout());
             for (Step step : reads) {
-                sources.put(Step.Input.step(step.name()), fileSource(step, listing.filesOf(step)));
+                sources.put(Step.Input.step(step.name()), fileSource(step, listing));
             }
         }
         for (Step step : task.stepsOf(Operation.Generate.class)) {
@@ -200,17 +205,35 @@ final class RunRole {
         return steps.source(link, reader);
     }
 
-    private Source fileSource(Step step, List<StoredFile> files) throws IOException {
-        List<Split> splits =
-                Split.share(files, task.assignment().index(), task.assignment().count());
+    private Source fileSource(Step step, InputListing listing) throws IOException {
+        List<StoredFile> files = listing.filesOf(step);
+        List<Split> splits = new ArrayList<>();
+        for (Split split :
+                Split.share(files, task.assignment().index(), task.assignment().count())) {
+            StoredFile file = FileChecksums.sameContent(split.file(), listing.checksums(), task.files());
+            splits.add(new Split(file, split.start(), split.end()));
+        }
         splitBytes +=
                 splits.stream().mapToLong(split -> split.end() - split.start()).sum();
         boolean leftToQuery = queries.takeOver(step, files, splits, task.files().base());
+        if (leftToQuery) {
+            splits.forEach(split -> readByQuery.add(split.file()));
+            requireUnchanged(readByQuery);
+        }
         var source =
                 new FileSource((Operation.ReadFiles) step.operation(), leftToQuery ? List.of() : splits, task.files());
         queries.watch(step, source);
         fileSources.put(step.name(), source);
         return source;
+    }
+
+    /** DuckDB opens its files by name, so their versions are checked before and after. */
+    private void requireUnchanged(List<StoredFile> files) throws IOException {
+        for (StoredFile file : files) {
+            if (!task.files().holding(file.path()).isUnchanged(file)) {
+                throw new ChangedFileException(file);
+            }
+        }
     }
 
     private InputSlice sliceOf(Link link) {

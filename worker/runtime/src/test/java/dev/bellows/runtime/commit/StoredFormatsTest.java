@@ -80,7 +80,7 @@ class StoredFormatsTest {
     @Test
     void readsAListing() throws IOException {
         assertThat(InputListing.JSON.readGzipped(sample("listing-v1.json.gz")).steps())
-                .containsEntry("read", List.of(new StoredFile("s3://bucket/a.csv", 12)));
+                .containsEntry("read", List.of(new StoredFile("s3://bucket/a.csv", 12, null)));
     }
 
     private static byte[] sample(String name) throws IOException {

@@ -74,7 +74,10 @@ class ListingTest {
 
     private List<String> list(String path) throws IOException {
         try (var stores = new FileStores(base, Map.of())) {
-            return Listing.of(path, stores).stream()
+            String complete = stores.complete(path);
+            Listing listing = Listing.of(stores.holding(complete), complete);
+            listing.requireMatch(path);
+            return listing.files().stream()
                     .map(file -> base.relativize(Path.of(file.path())).toString())
                     .toList();
         }

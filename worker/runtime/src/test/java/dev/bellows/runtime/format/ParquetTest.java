@@ -82,7 +82,7 @@ class ParquetTest {
         write(compression, List.of(row));
 
         try (var stores = new FileStores(folder, Map.of())) {
-            StoredFile file = Listing.of("a.parquet", stores).get(0);
+            StoredFile file = Reading.filesOf("a.parquet", stores).get(0);
             try (var rows = new ParquetRows(
                     stores.holding(file.path()),
                     Split.share(List.of(file), 0, 1).get(0))) {

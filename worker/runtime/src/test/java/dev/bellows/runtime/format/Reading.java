@@ -50,7 +50,7 @@ public record Reading(
         var read = new Operation.ReadFiles(path, null, columns, null, header);
         List<String> records = new ArrayList<>();
         try (var stores = new FileStores(folder, Map.of())) {
-            List<StoredFile> files = Listing.of(path, stores);
+            List<StoredFile> files = filesOf(path, stores);
             for (int task = 0; task < tasks; task++) {
                 try (var source = new FileSource(read, Split.share(files, task, tasks), stores)) {
                     drain(source, records);
@@ -74,5 +74,10 @@ public record Reading(
                 records.add("bad: " + e.reason().replace(folder + "/", ""));
             }
         }
+    }
+
+    public static List<StoredFile> filesOf(String path, FileStores stores) throws IOException {
+        String complete = stores.complete(path);
+        return Listing.of(stores.holding(complete), complete).files();
     }
 }

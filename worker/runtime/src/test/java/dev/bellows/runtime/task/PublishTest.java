@@ -156,17 +156,6 @@ class PublishTest {
         }
     }
 
-    @Test
-    void failsWhenAFileShrinksAfterItWasListed() throws IOException {
-        VertexPlan plan = chain("a", List.of(), List.of(), read("a.txt"));
-        Files.writeString(base.resolve("a.txt"), "one\ntwo\n");
-        assertThat(pods.start(plan, Role.LIST, 0).inputBytes()).isEqualTo(8);
-        Files.writeString(base.resolve("a.txt"), "one\n");
-
-        assertThat(Objects.requireNonNull(pods.run(plan, 0, 1).failure()).cause())
-                .contains("cut short");
-    }
-
     @ParameterizedTest
     @CsvSource({"out, CSV, .csv", "out.gz, JSON_LINES, .jsonl.gz", "out.zst, TEXT, .txt.zst", "out, PARQUET, .parquet"})
     @EnabledOnOs(OS.LINUX)

@@ -6,6 +6,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.nio.file.NoSuchFileException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
@@ -68,7 +70,7 @@ final class MultipartUpload implements Closeable {
         }
     }
 
-    static void abortAllUnder(S3Objects objects, S3Path folder) throws IOException {
+    static void abortUnder(S3Objects objects, S3Path folder, Predicate<String> keys) throws IOException {
         var unfinished = objects.call(
                 folder,
                 s3 -> s3
@@ -76,10 +78,15 @@ final class MultipartUpload implements Closeable {
                                 list -> list.bucket(folder.bucket()).prefix(folder.prefix()))
                         .uploads()
                         .stream()
+                        .filter(upload -> keys.test(upload.key()))
                         .toList());
-        for (var upload : unfinished) {
-            abort(objects, new S3Path(folder.bucket(), upload.key()), upload.uploadId());
-        }
+        ParallelRequests.forEach(unfinished, upload -> {
+            try {
+                abort(objects, new S3Path(folder.bucket(), upload.key()), upload.uploadId());
+            } catch (NoSuchFileException e) {
+                // It has ended meanwhile.
+            }
+        });
     }
 
     void send(Content content, long offset, long length) throws IOException {

@@ -30,9 +30,10 @@ final class ResumingDownload extends BulkInputStream {
         this.body = body;
     }
 
-    /** Reads up to {@code end}, or to the object's end if that is null or comes first. */
-    static InputStream open(S3Objects objects, S3Path path, long start, @Nullable Long end) throws IOException {
-        ResponseInputStream<GetObjectResponse> body = objects.getRange(path, start, end, null);
+    /** Reads up to {@code end}, or to the object's end if that is null or comes first. {@code version} is an ETag. */
+    static InputStream open(S3Objects objects, S3Path path, long start, @Nullable Long end, @Nullable String version)
+            throws IOException {
+        ResponseInputStream<GetObjectResponse> body = objects.getRange(path, start, end, version);
         return body == null ? nullInputStream() : new ResumingDownload(objects, path, start, body);
     }
 
@@ -65,7 +66,7 @@ final class ResumingDownload extends BulkInputStream {
         body.abort();
         ResponseInputStream<GetObjectResponse> rest = objects.getRange(path, position, end, version);
         if (rest == null) {
-            throw new IOException(path + " changed while it was read");
+            throw new S3Objects.ChangedObjectException(path);
         }
         body = rest;
     }

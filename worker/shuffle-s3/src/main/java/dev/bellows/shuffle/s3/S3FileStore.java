@@ -7,7 +7,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.bellows.runtime.files.ChangedFileException;
+import dev.bellows.runtime.files.UnusableFileException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -17,6 +22,7 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 /** Users' files in buckets. A folder is a prefix, and a move is a copy inside the store. */
 final class S3FileStore implements FileStore {
     private final S3Objects objects;
+    private final Set<String> checkedBuckets = ConcurrentHashMap.newKeySet();
 
     S3FileStore(S3Objects objects) {
         this.objects = objects;
@@ -32,7 +38,7 @@ final class S3FileStore implements FileStore {
             HeadObjectResponse head = objects.call(
                     object,
                     s3 -> s3.headObject(ask -> ask.bucket(object.bucket()).key(object.key())));
-            return Optional.of(new StoredFile(path, head.contentLength()));
+            return Optional.of(new StoredFile(path, head.contentLength(), head.eTag()));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
@@ -43,13 +49,20 @@ final class S3FileStore implements FileStore {
         S3Path root = S3Path.parse(folder);
         return objects.list(root).stream()
                 .filter(object -> !object.key().endsWith("/"))
-                .map(object -> new StoredFile(new S3Path(root.bucket(), object.key()).toString(), object.size()))
+                .map(object -> new StoredFile(new S3Path(root.bucket(), object.key()).toString(), object.size(), object.eTag()))
                 .toList();
     }
 
     @Override
-    public InputStream open(String path, long offset) throws IOException {
-        return ResumingDownload.open(objects, S3Path.parse(path), offset, null);
+    public InputStream open(StoredFile file, long offset) throws IOException {
+        try {
+            if (file.version() == null && !isUnchanged(file)) {
+                throw new ChangedFileException(file);
+            }
+            return ResumingDownload.open(objects, S3Path.parse(file.path()), offset, null, file.version());
+        } catch (NoSuchFileException | S3Objects.ChangedObjectException e) {
+            throw new ChangedFileException(file);
+        }
     }
 
     @Override
@@ -58,10 +71,46 @@ final class S3FileStore implements FileStore {
     }
 
     @Override
-    public void move(String from, String to) throws IOException {
-        long size = find(from).orElseThrow(() -> new NoSuchFileException(from)).size();
-        MultipartUpload.copy(objects, S3Path.parse(from), size, S3Path.parse(to));
-        delete(List.of(from));
+    public void createIfAbsent(String path, byte[] content) throws IOException {
+        S3Path object = S3Path.parse(path);
+        if (checkedBuckets.contains(object.bucket())) {
+            objects.putIfAbsent(object, content);
+        } else if (objects.honoursConditionalWrites(object, content)) {
+            checkedBuckets.add(object.bucket());
+        } else {
+            objects.delete(object.bucket(), List.of(object.key()));
+            throw new UnusableFileException("the store that holds the bucket '" + object.bucket()
+                    + "' does not honour conditional writes (If-None-Match), so two runs could mix their output");
+        }
+    }
+
+    @Override
+    public Optional<byte[]> read(String path) throws IOException {
+        return objects.get(S3Path.parse(path));
+    }
+
+    @Override
+    public void move(List<Move> moves) throws IOException {
+        ParallelRequests.forEach(moves, move -> {
+            try {
+                MultipartUpload.copy(
+                        objects, S3Path.parse(move.from().path()), move.from().size(), S3Path.parse(move.to()));
+            } catch (IOException e) {
+                // Stores differ in how they say that the source of a copy is gone.
+                if (find(move.from().path()).isPresent()) {
+                    throw e;
+                }
+            }
+        });
+        delete(moves.stream().map(move -> move.from().path()).toList());
+    }
+
+    /** A copy in parts that has all of its parts could otherwise be completed at any later time. */
+    @Override
+    public void cancelMoves(String folder, Collection<String> targets) throws IOException {
+        Set<String> keys =
+                targets.stream().map(target -> S3Path.parse(target).key()).collect(Collectors.toSet());
+        objects.abortUploads(S3Path.parse(folder), keys::contains);
     }
 
     @Override

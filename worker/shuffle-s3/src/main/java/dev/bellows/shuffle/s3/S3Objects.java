@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -87,9 +89,8 @@ final class S3Objects implements Closeable {
         }
     }
 
-    /** Whether a write of a key that exists is refused. It costs one request once the marker is there. */
-    boolean honoursConditionalWrites(S3Path marker) throws IOException {
-        byte[] content = {1};
+    /** Writes a key unless it exists, and says whether a write of one that exists is refused. */
+    boolean honoursConditionalWrites(S3Path marker, byte[] content) throws IOException {
         try {
             boolean createdNow = putIfAbsent(marker, content);
             return !createdNow || !putIfAbsent(marker, content);
@@ -137,7 +138,7 @@ final class S3Objects implements Closeable {
             if (answered(e, RANGE_NOT_SATISFIABLE)) {
                 return null;
             }
-            throw answered(e, PRECONDITION_FAILED) ? new IOException(path + " changed while it was read", e) : e;
+            throw answered(e, PRECONDITION_FAILED) ? new ChangedObjectException(path) : e;
         }
     }
 
@@ -154,26 +155,36 @@ final class S3Objects implements Closeable {
     }
 
     void delete(String bucket, List<String> keys) throws IOException {
+        List<List<String>> batches = new ArrayList<>();
         for (int from = 0; from < keys.size(); from += KEYS_PER_DELETE) {
-            List<ObjectIdentifier> batch = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_DELETE)).stream()
-                    .map(key -> ObjectIdentifier.builder().key(key).build())
-                    .toList();
-            DeleteObjectsResponse response = call(
-                    new S3Path(bucket, keys.get(from)),
-                    s3 -> s3.deleteObjects(request -> request.bucket(bucket)
-                            .delete(what -> what.objects(batch).quiet(true))));
-            if (!response.errors().isEmpty()) {
-                S3Error error = response.errors().get(0);
-                throw new IOException("cannot delete " + new S3Path(bucket, error.key()) + ": " + error.code());
-            }
+            batches.add(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_DELETE)));
+        }
+        ParallelRequests.forEach(batches, batch -> deleteBatch(bucket, batch));
+    }
+
+    private void deleteBatch(String bucket, List<String> keys) throws IOException {
+        List<ObjectIdentifier> batch = keys.stream()
+                .map(key -> ObjectIdentifier.builder().key(key).build())
+                .toList();
+        DeleteObjectsResponse response = call(
+                new S3Path(bucket, keys.get(0)),
+                s3 -> s3.deleteObjects(request ->
+                        request.bucket(bucket).delete(what -> what.objects(batch).quiet(true))));
+        if (!response.errors().isEmpty()) {
+            S3Error error = response.errors().get(0);
+            throw new IOException("cannot delete " + new S3Path(bucket, error.key()) + ": " + error.code());
         }
     }
 
     /** Also drops the uploads that killed pods left unfinished, which are billed but never listed as objects. */
     void deleteFolder(S3Path folder) throws IOException {
         delete(folder.bucket(), list(folder).stream().map(S3Object::key).toList());
+        abortUploads(folder, key -> true);
+    }
+
+    void abortUploads(S3Path folder, Predicate<String> keys) throws IOException {
         try {
-            MultipartUpload.abortAllUnder(this, folder);
+            MultipartUpload.abortUnder(this, folder, keys);
         } catch (IOException e) {
             // Those calls need permissions of their own, and the bucket's lifecycle rule can do the same job.
             if (!answered(e, FORBIDDEN) && !answered(e, NOT_IMPLEMENTED) && !answered(e, NOT_FOUND)) {
@@ -185,6 +196,14 @@ final class S3Objects implements Closeable {
     @Override
     public void close() {
         client.close();
+    }
+
+    static final class ChangedObjectException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        ChangedObjectException(S3Path path) {
+            super(path + " changed while it was read");
+        }
     }
 
     static final class MissingBucketException extends NoSuchFileException {

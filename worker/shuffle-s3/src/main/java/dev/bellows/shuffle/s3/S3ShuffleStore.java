@@ -46,7 +46,7 @@ final class S3ShuffleStore extends FileBackedStore {
     private static void checkConditionalWrites(S3Objects objects, S3Path root) throws IOException {
         S3Path marker = root.resolve(CONDITION_MARKER);
         try {
-            if (!objects.honoursConditionalWrites(marker)) {
+            if (!objects.honoursConditionalWrites(marker, new byte[] {1})) {
                 objects.delete(marker.bucket(), List.of(marker.key()));
                 throw new IllegalArgumentException("the store that holds the bucket '" + root.bucket()
                         + "' does not honour conditional writes (If-None-Match), so two attempts of a task could both"
@@ -64,7 +64,7 @@ final class S3ShuffleStore extends FileBackedStore {
 
     @Override
     protected InputStream openRange(String name, long offset, long length) throws IOException {
-        return ResumingDownload.open(objects, resolve(name), offset, offset + length);
+        return ResumingDownload.open(objects, resolve(name), offset, offset + length, null);
     }
 
     @Override

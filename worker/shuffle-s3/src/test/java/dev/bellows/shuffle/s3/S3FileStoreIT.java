@@ -1,5 +1,6 @@
 package dev.bellows.shuffle.s3;
 
+import dev.bellows.runtime.files.ChangedFileException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -39,7 +40,7 @@ class S3FileStoreIT {
     }
 
     private byte[] read(String path, long offset) throws IOException {
-        try (InputStream in = files.open(path, offset)) {
+        try (InputStream in = files.open(files.find(path).orElseThrow(), offset)) {
             return in.readAllBytes();
         }
     }
@@ -48,10 +49,11 @@ class S3FileStoreIT {
     void readsFromAnyOffsetOfAFileWithAnAwkwardName() throws IOException {
         String path = folder + "/day=2024-01-01/a b+c%20é.csv";
         write(path + ".draft", Blocks.of("0123456789"));
-        files.move(path + ".draft", path);
+        move(files, path + ".draft", path);
 
-        assertThat(files.find(path)).contains(new StoredFile(path, 10));
-        assertThat(files.list(folder, any -> true)).containsExactly(new StoredFile(path, 10));
+        StoredFile found = files.find(path).orElseThrow();
+        assertThat(found.size()).isEqualTo(10);
+        assertThat(files.list(folder, any -> true)).containsExactly(found);
         assertThat(read(path, 0)).isEqualTo(Blocks.of("0123456789"));
         assertThat(read(path, 7)).isEqualTo(Blocks.of("789"));
         assertThat(read(path, 10)).isEmpty();
@@ -60,14 +62,62 @@ class S3FileStoreIT {
     @Test
     void anEmptyFileIsAFileAndAFolderIsNot() throws IOException {
         write(folder + "/marker", new byte[0]);
-        files.move(folder + "/marker", folder + "/out/_SUCCESS");
+        move(files, folder + "/marker", folder + "/out/_SUCCESS");
 
         assertThat(files.find(folder + "/out/_SUCCESS")).isPresent();
         assertThat(read(folder + "/out/_SUCCESS", 0)).isEmpty();
         assertThat(files.find(folder + "/out")).isEmpty();
         assertThat(files.find("s3://" + SeaweedFs.BUCKET)).isEmpty();
-        assertThatThrownBy(() -> files.open(folder + "/none", 0)).isInstanceOf(NoSuchFileException.class);
-        assertThatThrownBy(() -> files.move(folder + "/none", folder + "/x")).isInstanceOf(NoSuchFileException.class);
+        files.move(List.of(new FileStore.Move(new StoredFile(folder + "/none", 0, null), folder + "/x")));
+        assertThat(files.find(folder + "/x")).isEmpty();
+    }
+
+    @Test
+    void readsOnlyTheVersionThatWasListed() throws IOException {
+        write(folder + "/in", Blocks.of("one"));
+        StoredFile listed = files.list(folder, any -> true).get(0);
+
+        write(folder + "/in", Blocks.of("two"));
+        assertThatThrownBy(() -> files.open(listed, 1))
+                .isInstanceOf(ChangedFileException.class)
+                .hasMessageContaining(folder + "/in");
+        files.delete(List.of(listed.path()));
+        assertThatThrownBy(() -> files.open(listed, 0)).isInstanceOf(ChangedFileException.class);
+    }
+
+    @Test
+    void aCancelledMoveInPartsCanNeverEnd() throws IOException {
+        try (var objects = new S3Objects(S3Clients.create(SERVER.variables(), Map.of()));
+                var unrelated = new MultipartUpload(objects, S3Path.parse(folder + "/other"))) {
+            var stalled = new MultipartUpload(objects, S3Path.parse(folder + "/part-0"));
+
+            files.cancelMoves(folder, List.of(folder + "/part-0"));
+
+            assertThatThrownBy(stalled::complete).isInstanceOf(IOException.class);
+            assertThat(objects.call(
+                                    S3Path.parse(folder),
+                                    s3 -> s3.listMultipartUploads(list -> list.bucket(SeaweedFs.BUCKET)
+                                            .prefix(S3Path.parse(folder).prefix())))
+                            .uploads())
+                    .as("%s is left alone", unrelated)
+                    .extracting(upload -> upload.key().replaceFirst(".*/", ""))
+                    .containsExactly("other");
+        }
+    }
+
+    @Test
+    void aStoreThatIgnoresConditionsIsRefused() throws IOException {
+        try (var relay = new Relay(SERVER.port());
+                FileStore careless = new S3Files().open(relay.variables())) {
+            relay.play(Relay.Fault.ACCEPT, Relay.Fault.ACCEPT);
+
+            assertThatThrownBy(() -> careless.createIfAbsent(folder + "/plan/record", new byte[] {1}))
+                    .hasMessageContaining("does not honour conditional writes");
+        }
+    }
+
+    private static void move(FileStore store, String from, String to) throws IOException {
+        store.move(List.of(new FileStore.Move(store.find(from).orElseThrow(), to)));
     }
 
     @Test
@@ -78,7 +128,7 @@ class S3FileStoreIT {
             try (OutputStream out = watched.create(folder + "/draft")) {
                 out.write(content);
             }
-            watched.move(folder + "/draft", folder + "/final");
+            move(watched, folder + "/draft", folder + "/final");
 
             assertThat(relay.takeRequests())
                     .filteredOn(line -> line.contains("partNumber="))
@@ -98,7 +148,7 @@ class S3FileStoreIT {
 
         files.deleteFolder(folder + "/many");
 
-        assertThat(files.list(folder, any -> true)).containsExactly(new StoredFile(folder + "/many-more", 0));
+        assertThat(files.list(folder, any -> true)).extracting(StoredFile::path).containsExactly(folder + "/many-more");
     }
 
     @Test

@@ -65,7 +65,7 @@ final class StoreInput implements InputFile {
         public int read(byte[] bytes, int offset, int length) throws IOException {
             try {
                 if (open == null) {
-                    open = new BufferedInputStream(store.open(file.path(), Math.min(position, file.size())));
+                    open = new BufferedInputStream(store.open(file, Math.min(position, file.size())));
                 }
                 int count = open.read(bytes, offset, length);
                 position += Math.max(count, 0);

@@ -56,7 +56,7 @@ final class TextFile {
     }
 
     private static String signature(FileStore store, StoredFile file, Compression compression) throws IOException {
-        try (InputStream packed = store.open(file.path(), 0);
+        try (InputStream packed = store.open(file, 0);
                 InputStream in = compression.unpack(packed)) {
             return HexFormat.of().formatHex(in.readNBytes(SIGNATURE_BYTES));
         }
@@ -105,9 +105,9 @@ final class TextFile {
 
     ByteWindow open(long offset) throws IOException {
         if (isSplittable()) {
-            return new ByteWindow(store.open(file.path(), offset), offset);
+            return new ByteWindow(store.open(file, offset), offset);
         }
-        InputStream packed = store.open(file.path(), 0);
+        InputStream packed = store.open(file, 0);
         try {
             InputStream unpacked = compression.unpack(packed);
             unpacked.skipNBytes(markBytes);

@@ -81,7 +81,7 @@ class SplitReadingTest {
         String row = "x".repeat(100_000) + ",\n";
         Files.writeString(folder.resolve("a.csv"), "a,b\n" + row.repeat(200));
         try (var stores = new FileStores(folder, Map.of())) {
-            StoredFile stored = Listing.of("a.csv", stores).get(0);
+            StoredFile stored = Reading.filesOf("a.csv", stores).get(0);
             TextFile file = TextFile.inspect(stores.holding(stored.path()), stored);
             long lastRow = stored.size() - row.length();
 

@@ -1,0 +1,57 @@
+package dev.bellows.runtime.files;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+
+/**
+ * Tells small files on a disk by their content. Each pod gets its own copy of a ConfigMap or a Secret, so there the
+ * modification time differs from pod to pod while the file is the same.
+ */
+public final class FileChecksums {
+    /** The most that a ConfigMap holds. */
+    private static final long MAX_FILE_BYTES = 1 << 20;
+    /** Bounds what a listing reads. */
+    private static final int MAX_FILES = 256;
+
+    private FileChecksums() {}
+
+    /** By path. The smallest files come first, as they are the likeliest to be mounted ones. */
+    public static Map<String, Long> of(List<StoredFile> files, FileStores stores) throws IOException {
+        List<StoredFile> small = files.stream()
+                .filter(file -> file.size() <= MAX_FILE_BYTES && FileStores.isLocal(file.path()))
+                .sorted((one, other) -> Long.compare(one.size(), other.size()))
+                .limit(MAX_FILES)
+                .toList();
+        Map<String, Long> checksums = new HashMap<>();
+        for (StoredFile file : small) {
+            checksums.put(file.path(), checksum(file, stores));
+        }
+        return checksums;
+    }
+
+    /** This pod's copy of a listed file, if that has the listed content. Otherwise the listed file. */
+    public static StoredFile sameContent(StoredFile listed, Map<String, Long> checksums, FileStores stores)
+            throws IOException {
+        Long expected = checksums.get(listed.path());
+        if (expected == null) {
+            return listed;
+        }
+        Optional<StoredFile> copy = stores.holding(listed.path())
+                .find(listed.path())
+                .filter(now -> now.size() == listed.size() && !listed.isSameVersionAs(now));
+        return copy.isPresent() && checksum(copy.get(), stores) == expected ? copy.get() : listed;
+    }
+
+    private static long checksum(StoredFile file, FileStores stores) throws IOException {
+        var checksum = new CRC32C();
+        try (InputStream in = stores.holding(file.path()).open(file, 0)) {
+            checksum.update(in.readAllBytes());
+        }
+        return checksum.getValue();
+    }
+}

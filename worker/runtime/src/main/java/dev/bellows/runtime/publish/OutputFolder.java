@@ -1,0 +1,236 @@
+package dev.bellows.runtime.publish;
+
+import dev.bellows.model.graph.Operation.WriteFiles;
+import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.FolderLayout;
+import dev.bellows.runtime.files.Listing;
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.files.UnusableFileException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folder of one {@code write} step. Tasks stage their files inside it, where readers do not look, because that is
+ * the one place known to be writable and on the same volume. Publishing is {@link #show}, {@link #commit} and {@link
+ * #removeStaged}, and may be repeated.
+ */
+public final class OutputFolder {
+    private final WriteFiles write;
+    private final FileStore store;
+    private final String folder;
+    private final Publisher publisher;
+    private @Nullable Publication publication;
+
+    /** What the rest of the graph has against a write. It refuses by throwing. */
+    public interface Guard {
+        void check(Change change) throws IOException;
+    }
+
+    /**
+     * What a write is about to do. Paths are within the folder.
+     *
+     * @param added null while the tasks have yet to run
+     * @param repeats whether the vertex has published before, and has since started over
+     */
+    public record Change(List<StoredFile> removed, @Nullable List<String> added, boolean repeats) {}
+
+    /** {@code folder} is the complete form of the write's path. */
+    public OutputFolder(WriteFiles write, FileStore store, String folder, Publisher publisher) {
+        this.write = write;
+        this.store = store;
+        this.folder = folder;
+        this.publisher = publisher;
+    }
+
+    public OutputStream stage(StagedFile file) throws IOException {
+        return store.create(publisher.stagedPath(folder, file));
+    }
+
+    /** Refuses what can be refused before the files are known. */
+    public void checkBeforeWork(Guard guard) throws IOException {
+        requireFolder();
+        List<StoredFile> existing = existing(settled(), earlierEpochsFiles());
+        List<StoredFile> removed = IfExistsRules.surelyRemoved(write, existing);
+        refuseLinked(removed);
+        guard.check(new Change(removed, null, /* repeats= */ false));
+    }
+
+    /** Refuses what {@link #show} would refuse now. */
+    public void check(List<StagedFile> files, Guard guard) throws IOException {
+        requireFolder();
+        var unused = plan(settled(), files, guard);
+    }
+
+    /** Puts the files in view beside the old ones. The folder has no marker until {@link #commit} or {@link #clean}. */
+    public void show(List<StagedFile> files, Guard guard) throws IOException {
+        publication = Publication.begin(
+                        store,
+                        folder,
+                        publisher.runEpoch(),
+                        /* withReceipt= */ true,
+                        listing -> plan(listing, files, guard))
+                .orElse(null);
+        if (publication != null) {
+            publication.show();
+        }
+    }
+
+    /** Removes the old files and marks the folder. From here on nothing is taken back. */
+    public void commit() throws IOException {
+        if (publication != null) {
+            publication.commit();
+            if (!hasReceipt()) {
+                throw new UnusableFileException(
+                        "publishing to " + write.path() + " was undone, because some of its new files were removed");
+            }
+        }
+    }
+
+    public void removeStaged() throws IOException {
+        removeStaged(store, folder, publisher.owner());
+    }
+
+    public void clean() throws IOException {
+        clean(store, folder, publisher.owner());
+    }
+
+    /**
+     * For an owner that will not publish any more. Undoes its publication, or finishes it if it was committed. Then
+     * removes what it staged, and the folder too if that is all that it held.
+     */
+    public static void clean(FileStore store, String folder, String owner) throws IOException {
+        for (PublicationRecords records : PublicationRecords.in(store, folder)) {
+            Optional<PublicationPlan> plan = records.planOrCancel();
+            if (plan.isEmpty()) {
+                records.remove();
+            } else if (plan.get().publisher().owner().equals(owner)) {
+                new Publication(records, plan.get()).abort();
+            }
+        }
+        List<StoredFile> staged = store.list(Publisher.stagingOf(folder, owner), any -> true);
+        for (ReleasedJournal journal : ReleasedJournal.among(store, staged)) {
+            journal.undo();
+        }
+        removeStaged(store, folder, owner);
+        if (!staged.isEmpty()) {
+            store.deleteIfEmpty(folder);
+        }
+    }
+
+    private static void removeStaged(FileStore store, String folder, String owner) throws IOException {
+        store.deleteFolder(Publisher.stagingOf(folder, owner));
+        store.deleteIfEmpty(folder + "/" + FolderLayout.STAGING);
+    }
+
+    private Listing settled() throws IOException {
+        return SettledListing.ofFolder(store, folder, publisher.runEpoch());
+    }
+
+    private void requireFolder() throws IOException {
+        if (store.find(folder).isPresent()) {
+            throw new UnusableFileException(write.path() + " is a file, and a write step fills a folder");
+        }
+        // A bucket has no folders, so there a file is in nothing's way.
+        for (String path = FolderLayout.parentOf(folder).orElse("");
+                FileStores.isLocal(folder) && !path.isEmpty();
+                path = FolderLayout.parentOf(path).orElse("")) {
+            if (store.find(path).isPresent()) {
+                throw new UnusableFileException("cannot make the folder " + write.path() + ": " + path + " is a file");
+            }
+        }
+    }
+
+    /** Empty if the files have been published, by an earlier attempt or by a run that met its publication. */
+    private Optional<PublicationPlan> plan(Listing listing, List<StagedFile> files, Guard guard) throws IOException {
+        if (hasReceipt()) {
+            return Optional.empty();
+        }
+        Set<String> staged = paths(listing.stagingFiles());
+        Set<String> inView = paths(listing.files());
+        boolean anyStaged = false;
+        for (StagedFile file : files) {
+            String path = publisher.stagedPath(folder, file);
+            anyStaged |= staged.contains(path);
+            if (!staged.contains(path) && !inView.contains(folder + "/" + file.name())) {
+                throw new UnusableFileException(
+                        path + " is gone: every pod of the vertex must see the same " + write.path());
+            }
+        }
+        if (!files.isEmpty() && !anyStaged && listing.isMarkedComplete()) {
+            return Optional.empty();
+        }
+        List<String> added = files.stream().map(StagedFile::name).toList();
+        Set<String> superseded = earlierEpochsFiles();
+        Set<String> own = new HashSet<>(superseded);
+        own.addAll(added);
+        List<StoredFile> removed = new ArrayList<>(IfExistsRules.removed(write, existing(listing, own), files));
+        refuseLinked(removed);
+        guard.check(new Change(List.copyOf(removed), added, !superseded.isEmpty()));
+        existing(listing, Set.of()).stream()
+                .filter(file -> superseded.contains(file.path()))
+                .forEach(removed::add);
+        return Optional.of(new PublicationPlan(
+                publisher, listing.isMarkedComplete(), files, removed, innerMarkers(listing, removed)));
+    }
+
+    private boolean hasReceipt() throws IOException {
+        return store.find(publisher.receipt(folder)).isPresent();
+    }
+
+    /** What the vertex published before it started over. The new files take its place, whatever ifExists says. */
+    private Set<String> earlierEpochsFiles() throws IOException {
+        Set<String> names = new HashSet<>();
+        for (StoredFile receipt : store.list(publisher.receipts(folder), any -> false)) {
+            store.read(receipt.path())
+                    .map(PublicationPlan.JSON::readGzipped)
+                    .ifPresent(plan -> plan.added().forEach(file -> names.add(file.name())));
+        }
+        return names;
+    }
+
+    /** The files in view but for the named ones, with paths within the folder. */
+    private List<StoredFile> existing(Listing listing, Set<String> own) {
+        return listing.files().stream()
+                .map(file -> new StoredFile(FolderLayout.relativeTo(folder, file.path()), file.size(), file.version()))
+                .filter(file -> !own.contains(file.path()))
+                .toList();
+    }
+
+    private List<String> innerMarkers(Listing listing, List<StoredFile> removed) {
+        Set<String> losingFiles = new HashSet<>();
+        for (StoredFile file : removed) {
+            for (int end = file.path().indexOf('/'); end > 0; end = file.path().indexOf('/', end + 1)) {
+                losingFiles.add(file.path().substring(0, end + 1) + FolderLayout.SUCCESS);
+            }
+        }
+        return listing.markers().stream()
+                .map(marker -> FolderLayout.relativeTo(folder, marker.path()))
+                .filter(losingFiles::contains)
+                .toList();
+    }
+
+    /** Removing the link instead would hide any new files behind it too. */
+    private void refuseLinked(List<StoredFile> removed) throws IOException {
+        var links = new LinkedFolders(store, folder);
+        for (StoredFile file : removed) {
+            Optional<String> link = links.above(folder + "/" + file.path());
+            if (link.isPresent()) {
+                throw new UnusableFileException(
+                        "cannot replace %s: %s is a link to a folder that holds files; remove the link or those files"
+                                .formatted(write.path(), link.get()));
+            }
+        }
+    }
+
+    private static Set<String> paths(List<StoredFile> files) {
+        return files.stream().map(StoredFile::path).collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,222 @@
+package dev.bellows.runtime.publish;
+
+import static dev.bellows.runtime.files.FolderLayout.isAtOrUnder;
+import static dev.bellows.runtime.files.FolderLayout.isPart;
+import static dev.bellows.runtime.files.FolderLayout.isUnder;
+import static dev.bellows.runtime.files.FolderLayout.relativeTo;
+
+import dev.bellows.model.graph.Operation.WriteFiles;
+import dev.bellows.model.graph.Operation.WriteFiles.IfExists;
+import dev.bellows.model.plan.GraphPaths;
+import dev.bellows.runtime.files.Compression;
+import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.FolderLayout;
+import dev.bellows.runtime.files.Listing;
+import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.format.RecordWriters;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a graph's reads and writes from harming each other. Paths are compared with their links resolved. */
+public final class PathConflicts {
+    private final GraphPaths graph;
+    private final FileStores stores;
+
+    /** The files that a read step of this run has listed, if it has. */
+    public interface ListedFiles {
+        Optional<List<StoredFile>> of(GraphPaths.Read read) throws IOException;
+    }
+
+    public PathConflicts(@Nullable GraphPaths graph, FileStores stores) {
+        this.graph = Objects.requireNonNullElse(graph, new GraphPaths(List.of(), List.of()));
+        this.stores = stores;
+    }
+
+    /** Refuses a read that would take in what an earlier run of the graph wrote, unless it asks for just that. */
+    public void refuseOwnOutput(String vertex, String step, Listing listing) throws IOException {
+        for (GraphPaths.Read read : graph.reads()) {
+            for (GraphPaths.Write write : graph.writes()) {
+                if (read.vertex().equals(vertex)
+                        && read.step().equals(step)
+                        && !read.after().contains(write.vertex())
+                        && readsOutputOf(listing, write.operation())) {
+                    throw new UnusableFileException(
+                            "reading %s takes in %s, which this graph writes, so each run would read the output of the one before: write to a folder outside the input, or narrow the read"
+                                    .formatted(read.path(), write.operation().path()));
+                }
+            }
+        }
+    }
+
+    private boolean readsOutputOf(Listing listing, WriteFiles write) throws IOException {
+        // With Fail, no run gets past an earlier one's output.
+        if (write.ifExists() == IfExists.FAIL || !inOneStore(listing.root(), write.path())) {
+            return false;
+        }
+        FileStore store = stores.holding(listing.root());
+        String root = store.resolveLinks(listing.root());
+        String folder = resolved(write.path());
+        boolean isInPlace =
+                root.equals(folder) && (!listing.isGlob() || write.ifExists().removesFiles());
+        if (isInPlace || isUnder(root, folder)) {
+            return false;
+        }
+        if (selects(listing, root, folder + "/" + sampleName(write))) {
+            return true;
+        }
+        for (StoredFile file : listing.files()) {
+            if (isPart(file.path()) || FileStores.isLocal(file.path())) {
+                String resolved = store.resolveLinks(file.path());
+                if (isPart(resolved) && isUnder(resolved, folder)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static String sampleName(WriteFiles write) {
+        return write.partitionBy().stream().map(field -> field + "=0/").collect(Collectors.joining())
+                + FolderLayout.PART + "00000-0-0"
+                + RecordWriters.extension(write.format(), Compression.ofPath(write.path()));
+    }
+
+    /** Refuses a write whose folder overlaps another write's, or that would remove what the graph needs. */
+    public void checkWrite(GraphPaths.Write write, OutputFolder.Change change, ListedFiles listed) throws IOException {
+        String path = write.operation().path();
+        String folder = resolved(path);
+        if (write.operation().ifExists().removesFiles()
+                && FileStores.isLocal(folder)
+                && isAtOrUnder(resolved(stores.base()), folder)) {
+            throw new UnusableFileException(
+                    "replacing " + path + " would empty the working directory: write to a folder inside it");
+        }
+        for (GraphPaths.Write other : graph.writes()) {
+            String otherPath = other.operation().path();
+            boolean isSame = other.vertex().equals(write.vertex()) && other.step().equals(write.step());
+            if (!isSame && inOneStore(folder, otherPath) && overlap(folder, resolved(otherPath))) {
+                throw new UnusableFileException("%s overlaps %s, which %s writes; give each write a folder of its own"
+                        .formatted(path, otherPath, other.vertex()));
+            }
+        }
+        if (change.removed().isEmpty() && !change.repeats()) {
+            return;
+        }
+        for (GraphPaths.Read read : graph.reads()) {
+            Optional<Listing> listing = listingThatMayReach(read, folder);
+            if (listing.isPresent()) {
+                checkAgainst(read, listing.get(), write, change, listed);
+            }
+        }
+    }
+
+    private Optional<Listing> listingThatMayReach(GraphPaths.Read read, String folder) throws IOException {
+        String path = stores.complete(read.path());
+        // On a disk, links can lead from anywhere into the folder.
+        if (!inOneStore(folder, path) || !(FileStores.isLocal(path) || overlap(folder, Listing.literalPrefixOf(path)))) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(Listing.of(stores.holding(path), path));
+        } catch (IOException e) {
+            // Another vertex's files may be closed to this one.
+            if (overlap(folder, resolved(Listing.literalPrefixOf(path)))) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private void checkAgainst(
+            GraphPaths.Read read,
+            Listing listing,
+            GraphPaths.Write write,
+            OutputFolder.Change change,
+            ListedFiles listed)
+            throws IOException {
+        String path = write.operation().path();
+        String folder = resolved(path);
+        String root = resolved(listing.root());
+        List<String> added = change.added();
+        if (read.after().contains(write.vertex())
+                && (added == null
+                        || isAtOrUnder(folder, root) && !listing.isGlob()
+                        || added.stream().anyMatch(name -> selects(listing, root, folder + "/" + name)))) {
+            return;
+        }
+        if (root.equals(folder) && (!listing.isGlob() || coversEarlierOutput(listing, change))) {
+            checkInPlace(path, listing.root(), change, listed.of(read));
+            return;
+        }
+        Set<String> removed =
+                change.removed().stream().map(file -> folder + "/" + file.path()).collect(Collectors.toSet());
+        for (StoredFile file : listing.files()) {
+            // Removing a link takes the file from the read as surely as removing what it leads to.
+            String parent = FolderLayout.parentOf(file.path()).orElseThrow();
+            String itself = resolved(parent) + "/" + FolderLayout.nameOf(file.path());
+            if (removed.contains(itself) || removed.contains(resolved(file.path()))) {
+                throw new UnusableFileException(
+                        "replacing %s would remove %s, which vertex %s reads as %s: write to another folder. To replace a folder with what is made from it, read and write the same path"
+                                .formatted(path, file.path(), read.vertex(), read.path()));
+            }
+        }
+    }
+
+    /** A glob such as out/*.parquet is the folder by another name, if the folder holds nothing but an output. */
+    private static boolean coversEarlierOutput(Listing listing, OutputFolder.Change change) {
+        return change.removed().stream().allMatch(file -> isPart(file.path()) && listing.selects(file.path()));
+    }
+
+    /** What another writer has added since the folder was listed is in none of the new files. */
+    private static void checkInPlace(
+            String path, String root, OutputFolder.Change change, Optional<List<StoredFile>> listed)
+            throws UnusableFileException {
+        if (change.repeats()) {
+            throw new UnusableFileException("this run has already written to " + path
+                    + ", which it also reads, and would now work on its own output");
+        }
+        if (listed.isEmpty()) {
+            return;
+        }
+        Map<String, StoredFile> read = new HashMap<>();
+        listed.get().stream()
+                .filter(file -> isUnder(file.path(), root))
+                .forEach(file -> read.put(relativeTo(root, file.path()), file));
+        for (StoredFile file : change.removed()) {
+            StoredFile known = read.get(file.path());
+            if (known == null || !known.isSameVersionAs(file)) {
+                throw new UnusableFileException(
+                        "%s/%s was written after this run listed %1$s, so replacing the folder would lose its records: run the graph again"
+                                .formatted(path, file.path()));
+            }
+        }
+    }
+
+    /** {@code root} is the listing's, and like {@code path} has its links resolved. */
+    private static boolean selects(Listing listing, String root, String path) {
+        return isUnder(path, root) && listing.selects(relativeTo(root, path));
+    }
+
+    private static boolean overlap(String one, String other) {
+        return isAtOrUnder(one, other) || isAtOrUnder(other, one);
+    }
+
+    /** Looks at the spelling alone, since this pod may have no keys for another vertex's store. */
+    private boolean inOneStore(String complete, String path) throws IOException {
+        return FileStores.schemeOf(complete).equals(FileStores.schemeOf(stores.complete(path)));
+    }
+
+    private String resolved(String path) throws IOException {
+        String complete = stores.complete(path.isEmpty() ? "/" : path);
+        return stores.holding(complete).resolveLinks(complete);
+    }
+}

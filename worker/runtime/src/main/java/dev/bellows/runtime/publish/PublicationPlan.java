@@ -1,0 +1,58 @@
+package dev.bellows.runtime.publish;
+
+import dev.bellows.model.VersionedJson;
+import dev.bellows.runtime.files.FolderLayout;
+import dev.bellows.runtime.files.StoredFile;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * All that one publication changes, so that any run can carry it out. Paths are within the output folder.
+ *
+ * @param wasComplete whether the folder had its marker before
+ * @param innerMarkers the markers of the subfolders that lose files
+ */
+record PublicationPlan(
+        Publisher publisher,
+        boolean wasComplete,
+        List<StagedFile> added,
+        List<StoredFile> removed,
+        List<String> innerMarkers) {
+    static final VersionedJson<PublicationPlan> JSON = new VersionedJson<>(PublicationPlan.class, 1);
+
+    /** Whoever can write to the folder can write a plan, and runs carry it out with their own rights. */
+    PublicationPlan {
+        added = List.copyOf(added);
+        removed = List.copyOf(removed);
+        innerMarkers = List.copyOf(innerMarkers);
+        boolean leavesFolder = Stream.of(
+                        Stream.of(publisher.owner()),
+                        added.stream().map(file -> file.attempt() + "/" + file.name()),
+                        removed.stream().map(StoredFile::path),
+                        innerMarkers.stream())
+                .flatMap(paths -> paths)
+                .anyMatch(path -> ("/" + path + "/").contains("/../"));
+        if (leavesFolder
+                || !added.stream().allMatch(file -> FolderLayout.isPart(file.name()))
+                || !innerMarkers.stream().allMatch(path -> path.endsWith("/" + FolderLayout.SUCCESS))) {
+            throw new IllegalArgumentException("it names a file that no publication may touch");
+        }
+    }
+
+    /** A publication that only puts the marker in place. */
+    static PublicationPlan markerOnly(Publisher publisher) {
+        return new PublicationPlan(publisher, true, List.of(), List.of(), List.of());
+    }
+
+    boolean changesFiles() {
+        return !added.isEmpty() || !removed.isEmpty();
+    }
+
+    List<String> addedPaths(String folder) {
+        return added.stream().map(file -> folder + "/" + file.name()).toList();
+    }
+
+    List<String> removedPaths(String folder) {
+        return removed.stream().map(file -> folder + "/" + file.path()).toList();
+    }
+}

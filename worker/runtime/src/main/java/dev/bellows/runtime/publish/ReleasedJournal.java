@@ -1,0 +1,89 @@
+package dev.bellows.runtime.publish;
+
+import dev.bellows.model.VersionedJson;
+import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.FolderLayout;
+import dev.bellows.runtime.files.StoredFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A publication that broke off in version 1 of the output folder. That kept a journal among the owner's staged files
+ * for as long as all the old files were still there, so such a publication can always be undone.
+ */
+record ReleasedJournal(FileStore store, String folder, String owner, String path) {
+    static final VersionedJson<Entry> JSON = new VersionedJson<>(Entry.class, 1);
+
+    private static final String JOURNAL = "/_journal";
+
+    /** {@code names} are the new files, as paths within the output folder. */
+    record Entry(int epoch, boolean wasComplete, List<String> names) {
+        Entry {
+            names = List.copyOf(names);
+            if (names.stream().anyMatch(name -> ("/" + name + "/").contains("/../") || !FolderLayout.isPart(name))) {
+                throw new IllegalArgumentException("it names a file that no publication may touch");
+            }
+        }
+    }
+
+    static List<ReleasedJournal> among(FileStore store, List<StoredFile> stagingFiles) {
+        List<ReleasedJournal> journals = new ArrayList<>();
+        String staging = "/" + FolderLayout.STAGING + "/";
+        for (StoredFile file : stagingFiles) {
+            String path = file.path();
+            int ownerStart = path.indexOf(staging) + staging.length();
+            int ownerEnd = path.indexOf('/', ownerStart);
+            if (path.startsWith(JOURNAL + "/", ownerEnd) && path.endsWith(".json.gz")) {
+                journals.add(new ReleasedJournal(
+                        store,
+                        path.substring(0, ownerStart - staging.length()),
+                        path.substring(ownerStart, ownerEnd),
+                        path));
+            }
+        }
+        return journals;
+    }
+
+    /** Returns whether it changed anything. The vertex that began the publication goes on with it instead. */
+    boolean undoUnlessResumedBy(RunEpoch runEpoch) throws IOException {
+        Optional<Entry> entry = entry();
+        boolean isResumed = entry.isPresent()
+                && owner.startsWith(runEpoch.run() + ".")
+                && entry.get().epoch() == runEpoch.epoch();
+        return !isResumed && undo();
+    }
+
+    boolean undo() throws IOException {
+        Optional<Entry> entry = entry();
+        String marker = folder + "/" + FolderLayout.SUCCESS;
+        String staging = Publisher.stagingOf(folder, owner);
+        // The journal held the marker until the last step.
+        if (entry.isEmpty() || store.find(staging + JOURNAL + "/marker").isEmpty()) {
+            return false;
+        }
+        List<String> names = entry.get().names();
+        List<String> waiting = store.list(staging, any -> true).stream()
+                .map(StoredFile::path)
+                .filter(staged -> names.contains(staged.substring(staged.indexOf('/', staging.length() + 1) + 1)))
+                .toList();
+        // In a bucket, the marker was copied into view before it left the journal.
+        if (waiting.isEmpty() && store.find(marker).isPresent()) {
+            return false;
+        }
+        List<String> shown = names.stream().map(name -> folder + "/" + name).toList();
+        store.delete(shown);
+        store.delete(waiting);
+        Publication.removeEmptyFolders(store, folder, shown);
+        if (entry.get().wasComplete()) {
+            store.create(marker).close();
+        }
+        store.delete(List.of(path));
+        return true;
+    }
+
+    private Optional<Entry> entry() throws IOException {
+        return store.read(path).map(JSON::readGzipped);
+    }
+}

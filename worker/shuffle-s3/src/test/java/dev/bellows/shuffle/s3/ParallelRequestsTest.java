@@ -1,0 +1,40 @@
+package dev.bellows.shuffle.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Phaser;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class ParallelRequestsTest {
+    @Test
+    @Timeout(60)
+    void sendsRequestsWithoutWaitingForEarlierReplies() throws IOException {
+        List<Integer> items =
+                IntStream.range(0, 2 * ParallelRequests.MAX_AT_ONCE).boxed().toList();
+        var together = new Phaser(ParallelRequests.MAX_AT_ONCE);
+        Set<Integer> sent = ConcurrentHashMap.newKeySet();
+
+        ParallelRequests.forEach(items, item -> {
+            together.arriveAndAwaitAdvance();
+            sent.add(item);
+        });
+
+        assertThat(sent).containsExactlyInAnyOrderElementsOf(items);
+    }
+
+    @Test
+    void aFailureKeepsItsKind() {
+        assertThatThrownBy(() -> ParallelRequests.forEach(List.of("a", "b"), item -> {
+                    throw new AccessDeniedException(item);
+                }))
+                .isInstanceOf(AccessDeniedException.class);
+    }
+}
