@@ -7,7 +7,6 @@ import dev.bellows.crd.spec.VertexSpec;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.RunPolicy;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

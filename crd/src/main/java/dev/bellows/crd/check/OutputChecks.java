@@ -4,10 +4,8 @@ import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Vertex;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,7 +19,8 @@ final class OutputChecks {
             for (Operation.WriteFiles write : vertex.operations(Operation.WriteFiles.class)) {
                 if (!write.path().isEmpty()) {
                     String folder = folderOf(write.path());
-                    clash(folder, writers).ifPresent(topology.place(vertex.name()).at("steps")::refuse);
+                    clash(folder, writers)
+                            .ifPresent(topology.place(vertex.name()).at("steps")::refuse);
                     writers.put(folder, vertex.name());
                 }
             }

@@ -21,7 +21,8 @@ public record WriteSpec(
         @JsonPropertyDescription("Fields whose values name subfolders.")
         List<String> partitionBy,
 
-        @JsonPropertyDescription("What to do when the folder already holds files. With partitionBy, Replace fails rather than remove a partition that the run did not write. Default: Fail.")
+        @JsonPropertyDescription(
+                "What to do when the folder already holds files. With partitionBy, Replace fails rather than remove a partition that the run did not write. Default: Fail.")
         Operation.WriteFiles.@Nullable IfExists ifExists,
 
         @JsonPropertyDescription(

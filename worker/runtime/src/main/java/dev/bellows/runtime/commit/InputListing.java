@@ -6,10 +6,10 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.files.StoredFile;
 import java.io.IOException;
 import java.util.Comparator;
-import java.util.Optional;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * A vertex's input, listed once so that all of its tasks divide the same files.

@@ -3,17 +3,14 @@ package dev.bellows.runtime.files;
 import dev.bellows.api.internal.Folders;
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
-import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -27,8 +24,11 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** Files on a disk or a mounted volume. */
@@ -144,7 +144,8 @@ final class LocalFileStore implements FileStore {
     public void createIfAbsent(String path, byte[] content) throws IOException {
         Path file = Path.of(path);
         Path folder = Objects.requireNonNull(file.getParent());
-        Path draft = Path.of(folder + "." + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+        Path draft = Path.of(
+                folder + "." + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         try (OutputStream out = create(draft.resolve(file.getFileName()).toString())) {
             out.write(content);
         }

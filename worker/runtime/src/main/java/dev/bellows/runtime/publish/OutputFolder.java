@@ -59,8 +59,8 @@ public final class OutputFolder {
         requireFolder();
         List<StoredFile> existing = existing(settled(), earlierEpochsFiles());
         List<StoredFile> removed = IfExistsRules.surelyRemoved(write, existing);
-        refuseLinked(removed);
         guard.check(new Change(removed, null, /* repeats= */ false));
+        refuseLinked(removed);
     }
 
     /** Refuses what {@link #show} would refuse now. */

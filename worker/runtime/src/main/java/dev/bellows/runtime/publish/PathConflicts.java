@@ -102,7 +102,8 @@ public final class PathConflicts {
         }
         for (GraphPaths.Write other : graph.writes()) {
             String otherPath = other.operation().path();
-            boolean isSame = other.vertex().equals(write.vertex()) && other.step().equals(write.step());
+            boolean isSame =
+                    other.vertex().equals(write.vertex()) && other.step().equals(write.step());
             if (!isSame && inOneStore(folder, otherPath) && overlap(folder, resolved(otherPath))) {
                 throw new UnusableFileException("%s overlaps %s, which %s writes; give each write a folder of its own"
                         .formatted(path, otherPath, other.vertex()));
@@ -122,7 +123,8 @@ public final class PathConflicts {
     private Optional<Listing> listingThatMayReach(GraphPaths.Read read, String folder) throws IOException {
         String path = stores.complete(read.path());
         // On a disk, links can lead from anywhere into the folder.
-        if (!inOneStore(folder, path) || !(FileStores.isLocal(path) || overlap(folder, Listing.literalPrefixOf(path)))) {
+        if (!inOneStore(folder, path)
+                || !(FileStores.isLocal(path) || overlap(folder, Listing.literalPrefixOf(path)))) {
             return Optional.empty();
         }
         try {
@@ -157,8 +159,9 @@ public final class PathConflicts {
             checkInPlace(path, listing.root(), change, listed.of(read));
             return;
         }
-        Set<String> removed =
-                change.removed().stream().map(file -> folder + "/" + file.path()).collect(Collectors.toSet());
+        Set<String> removed = change.removed().stream()
+                .map(file -> folder + "/" + file.path())
+                .collect(Collectors.toSet());
         for (StoredFile file : listing.files()) {
             // Removing a link takes the file from the read as surely as removing what it leads to.
             String parent = FolderLayout.parentOf(file.path()).orElseThrow();

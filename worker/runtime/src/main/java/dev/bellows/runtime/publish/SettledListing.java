@@ -134,8 +134,9 @@ public final class SettledListing {
                                 plan.get().addedPaths(above.folder()).stream(),
                                 plan.get().removedPaths(above.folder()).stream())
                         .anyMatch(path -> FolderLayout.isUnder(path, root))) {
-            throw new IOException("%s is being replaced by a publication to %s. If that broke off, a run that reads or writes %2$s ends it"
-                    .formatted(root, above.folder()));
+            throw new IOException(
+                    "%s is being replaced by a publication to %s. If that broke off, a run that reads or writes %2$s ends it"
+                            .formatted(root, above.folder()));
         }
     }
 

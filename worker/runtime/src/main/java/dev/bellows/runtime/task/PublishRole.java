@@ -10,12 +10,12 @@ import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.StoredRows;
 import dev.bellows.runtime.publish.OutputFolder;
 import dev.bellows.runtime.publish.StagedFile;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 
 /** Makes visible what the winning attempts of a vertex's tasks wrote. Repeating it changes nothing. */

@@ -7,7 +7,6 @@ import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Format;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStores;
-import dev.bellows.runtime.files.Listing;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;

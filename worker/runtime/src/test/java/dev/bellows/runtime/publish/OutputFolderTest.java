@@ -351,7 +351,8 @@ class OutputFolderTest {
     /** What another run's read step lists, from the output folder. */
     private List<String> read(String path) throws IOException {
         return SettledListing.of(store, base.resolve(path).normalize().toString(), STRANGER).files().stream()
-                .map(file -> base.resolve("out").relativize(Path.of(file.path())).toString())
+                .map(file ->
+                        base.resolve("out").relativize(Path.of(file.path())).toString())
                 .toList();
     }
 

@@ -35,7 +35,8 @@ class PinnedInputTest {
     @BeforeEach
     void listTheInput() throws IOException {
         pods = new Pods(base);
-        file = Files.setLastModifiedTime(Files.writeString(base.resolve("a.txt"), "one\ntwo\n"), FileTime.fromMillis(0));
+        file = Files.setLastModifiedTime(
+                Files.writeString(base.resolve("a.txt"), "one\ntwo\n"), FileTime.fromMillis(0));
         assertThat(pods.start(plan, Role.LIST, 0).inputBytes()).isEqualTo(8);
     }
 

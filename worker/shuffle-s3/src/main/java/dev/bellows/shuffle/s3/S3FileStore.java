@@ -1,7 +1,9 @@
 package dev.bellows.shuffle.s3;
 
+import dev.bellows.runtime.files.ChangedFileException;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.files.UnusableFileException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,12 +11,10 @@ import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.bellows.runtime.files.ChangedFileException;
-import dev.bellows.runtime.files.UnusableFileException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
@@ -49,7 +49,8 @@ final class S3FileStore implements FileStore {
         S3Path root = S3Path.parse(folder);
         return objects.list(root).stream()
                 .filter(object -> !object.key().endsWith("/"))
-                .map(object -> new StoredFile(new S3Path(root.bucket(), object.key()).toString(), object.size(), object.eTag()))
+                .map(object -> new StoredFile(
+                        new S3Path(root.bucket(), object.key()).toString(), object.size(), object.eTag()))
                 .toList();
     }
 

@@ -7,9 +7,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -168,8 +168,8 @@ final class S3Objects implements Closeable {
                 .toList();
         DeleteObjectsResponse response = call(
                 new S3Path(bucket, keys.get(0)),
-                s3 -> s3.deleteObjects(request ->
-                        request.bucket(bucket).delete(what -> what.objects(batch).quiet(true))));
+                s3 -> s3.deleteObjects(request -> request.bucket(bucket)
+                        .delete(what -> what.objects(batch).quiet(true))));
         if (!response.errors().isEmpty()) {
             S3Error error = response.errors().get(0);
             throw new IOException("cannot delete " + new S3Path(bucket, error.key()) + ": " + error.code());

@@ -1,16 +1,15 @@
 package dev.bellows.shuffle.s3;
 
-import dev.bellows.runtime.files.ChangedFileException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bellows.runtime.files.ChangedFileException;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.testkit.internal.Blocks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

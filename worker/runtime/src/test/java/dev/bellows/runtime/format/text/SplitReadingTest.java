@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStores;
-import dev.bellows.runtime.files.Listing;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.format.Reading;
