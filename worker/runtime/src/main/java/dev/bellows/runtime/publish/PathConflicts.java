@@ -151,7 +151,7 @@ public final class PathConflicts {
         List<String> added = change.added();
         if (read.after().contains(write.vertex())
                 && (added == null
-                        || isAtOrUnder(folder, root) && !listing.isGlob()
+                        || (isAtOrUnder(folder, root) && !listing.isGlob())
                         || added.stream().anyMatch(name -> selects(listing, root, folder + "/" + name)))) {
             return;
         }

@@ -47,7 +47,7 @@ public abstract class PublishingContract {
     @ParameterizedTest
     @EnumSource(Successor.class)
     void aPublisherIsKilledAtEveryStep(Successor successor) throws IOException {
-        var random = new Random(SEED + successor.ordinal());
+        var random = new Random(SEED + successor.name().hashCode());
         for (int round = 0; round < ROUNDS; round++) {
             int steps = 0;
             for (boolean wasKilled = true; wasKilled; steps++) {
@@ -111,7 +111,7 @@ public abstract class PublishingContract {
     @ParameterizedTest
     @EnumSource(Race.class)
     void twoPublishersRaceFromEveryStep(Race race) throws IOException {
-        var random = new Random(SEED + race.ordinal());
+        var random = new Random(SEED + race.name().hashCode());
         for (int round = 0; round < ROUNDS; round++) {
             int steps = 0;
             while (raceFrom(steps, race, random)) {
