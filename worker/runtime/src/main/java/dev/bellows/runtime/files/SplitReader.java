@@ -3,7 +3,9 @@ package dev.bellows.runtime.files;
 import dev.bellows.runtime.row.Row;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one split. */
@@ -14,4 +16,13 @@ public interface SplitReader extends Closeable {
 
     /** The fields that the file names apart from its records, as in a header. */
     List<String> header();
+
+    /**
+     * Copies the next records to {@code target} and moves past them, for as long as they are {@link PlainText}, up to
+     * about {@code maxBytes}. Empty if the very next one is not, or the split has ended. It mixes freely with
+     * {@link #next}.
+     */
+    default Optional<PlainText> copyPlainRecords(Path target, long maxBytes) throws IOException {
+        return Optional.empty();
+    }
 }
