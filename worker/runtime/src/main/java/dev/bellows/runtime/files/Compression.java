@@ -3,12 +3,10 @@ package dev.bellows.runtime.files;
 import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Locale;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /** How a whole file is packed. */
@@ -37,10 +35,11 @@ public enum Compression {
         return name.endsWith(".zst") || name.endsWith(".zstd") ? ZSTD : NONE;
     }
 
+    /** Damage shows by the time that the stream has been read to its end. */
     public InputStream unpack(InputStream packed) throws IOException {
         return switch (this) {
             case NONE -> packed;
-            case GZIP -> new GZIPInputStream(new NeverExhausted(packed), BUFFER_BYTES);
+            case GZIP -> GzipMembers.unpack(packed);
             case ZSTD -> Zstd.unpack(packed);
         };
     }
@@ -64,19 +63,7 @@ public enum Compression {
         }
 
         static OutputStream pack(OutputStream packed) throws IOException {
-            return new ZstdOutputStreamNoFinalizer(packed);
-        }
-    }
-
-    /** The JDK's gzip silently stops between the members of a file if no byte is available, as over a network. */
-    private static final class NeverExhausted extends FilterInputStream {
-        NeverExhausted(InputStream in) {
-            super(in);
-        }
-
-        @Override
-        public int available() {
-            return 1;
+            return new ZstdOutputStreamNoFinalizer(packed).setChecksum(true);
         }
     }
 }

@@ -26,6 +26,7 @@ import dev.bellows.runtime.files.FileChecksums;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.format.FileSource;
+import dev.bellows.runtime.format.parquet.PageChecksums;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.keyed.join.JoinKeys;
 import dev.bellows.runtime.row.CaseWarnings;
@@ -219,6 +220,9 @@ final class RunRole {
         if (leftToQuery) {
             splits.forEach(split -> readByQuery.add(split.file()));
             requireUnchanged(readByQuery);
+            for (Split split : splits) {
+                PageChecksums.verify(task.files().holding(split.file().path()), split);
+            }
         }
         var source =
                 new FileSource((Operation.ReadFiles) step.operation(), leftToQuery ? List.of() : splits, task.files());

@@ -10,6 +10,7 @@ import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.format.parquet.PageChecksums;
 import dev.bellows.runtime.format.parquet.ParquetRows;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
@@ -171,6 +172,34 @@ class ParquetTest {
                 .hasMessageEndingWith(
                         "a.parquet cannot be read as Parquet: the dictionary of column n claims %d values in 8 bytes",
                         claimed);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aChangedPageFailsItsChecksumInAReadAndBeforeAQuery(Compression compression) throws IOException {
+        write(compression, List.of(Row.of(Map.of("n", 1L)), Row.of(Map.of("n", 2L))));
+        verifyChecksumsInTwoTasks();
+        byte[] file = Files.readAllBytes(folder.resolve("a.parquet"));
+        var pages = new ByteArrayInputStream(file, 4, file.length - 4);
+        int pageBytes = Util.readPageHeader(pages).compressed_page_size;
+        file[file.length - pages.available() + pageBytes - 1] ^= 1;
+
+        assertThatThrownBy(() -> Reading.in(folder).of("a.parquet", file))
+                .isInstanceOf(UnusableFileException.class)
+                .hasMessageContainingAll("a.parquet", "checksum");
+        assertThatThrownBy(this::verifyChecksumsInTwoTasks)
+                .isInstanceOf(UnusableFileException.class)
+                .hasMessageEndingWith("a.parquet cannot be read as Parquet: a page of column n fails its checksum");
+    }
+
+    private void verifyChecksumsInTwoTasks() throws IOException {
+        try (var stores = new FileStores(folder, Map.of())) {
+            for (int task = 0; task < 2; task++) {
+                for (Split split : Split.share(Listing.of("a.parquet", stores), task, 2)) {
+                    PageChecksums.verify(stores.holding(split.file().path()), split);
+                }
+            }
+        }
     }
 
     /** Changes what the footer says of the first column. */

@@ -3,13 +3,13 @@ package dev.bellows.runtime.format.parquet;
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.bellows.runtime.files.Compression;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4Factory;
 import org.apache.parquet.bytes.BytesInput;
@@ -65,6 +65,9 @@ final class PageCodecs implements CompressionCodecFactory {
         }
 
         private byte[] unpack(byte[] packed, int size) throws IOException {
+            if (packed.length == 0 && size == 0) {
+                return packed;
+            }
             return switch (name) {
                 case UNCOMPRESSED -> packed;
                 case SNAPPY -> {
@@ -80,7 +83,7 @@ final class PageCodecs implements CompressionCodecFactory {
                     requirePossible(size, packed);
                     yield LZ4Factory.safeInstance().safeDecompressor().decompress(packed, size);
                 }
-                case GZIP -> take(new GZIPInputStream(new ByteArrayInputStream(packed)), size);
+                case GZIP -> take(Compression.GZIP.unpack(new ByteArrayInputStream(packed)), size);
                 case LZ4, LZO, BROTLI -> throw unsupported();
             };
         }
@@ -88,7 +91,12 @@ final class PageCodecs implements CompressionCodecFactory {
         /** Takes memory for what the page holds, and not for what its header claims. */
         private static byte[] take(InputStream unpacked, int size) throws IOException {
             try (unpacked) {
-                return unpacked.readNBytes(size);
+                byte[] page = unpacked.readNBytes(size);
+                // The codec's own checksum comes last, and is verified only by reading to the end.
+                if (page.length != size || unpacked.read() >= 0) {
+                    throw new IOException("a page does not unpack to its stated %d bytes".formatted(size));
+                }
+                return page;
             }
         }
 

@@ -2,7 +2,6 @@ package dev.bellows.runtime.format.parquet;
 
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.Split;
-import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import java.io.Closeable;
@@ -42,7 +41,7 @@ public final class ParquetRows implements Closeable {
                             .withRange(split.start(), split.end())
                             .build());
         } catch (IOException | RuntimeException e) {
-            throw explained(e);
+            throw input.explained(e);
         }
         try {
             requireChunksWithin(split.file().size());
@@ -51,7 +50,7 @@ public final class ParquetRows implements Closeable {
             materializer = new Materializer();
         } catch (RuntimeException e) {
             file.close();
-            throw explained(e);
+            throw input.explained(e);
         }
     }
 
@@ -92,15 +91,8 @@ public final class ParquetRows implements Closeable {
             number++;
             return group.read();
         } catch (IOException | RuntimeException e) {
-            throw explained(e);
+            throw input.explained(e);
         }
-    }
-
-    private IOException explained(Exception e) {
-        IOException storeFault = input.storeFault();
-        return storeFault != null
-                ? storeFault
-                : new UnusableFileException(input + " cannot be read as Parquet: " + e.getMessage(), e);
     }
 
     @Override

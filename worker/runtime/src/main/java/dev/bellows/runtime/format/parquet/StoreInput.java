@@ -3,6 +3,7 @@ package dev.bellows.runtime.format.parquet;
 import dev.bellows.api.internal.BulkInputStream;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.files.UnusableFileException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,10 +23,11 @@ final class StoreInput implements InputFile {
         this.file = file;
     }
 
-    /** Set if the store failed. The library's exceptions do not tell that from a fault in the content. */
-    @Nullable
-    IOException storeFault() {
-        return storeFault;
+    /** The store's fault if it had one, since the library's exceptions do not tell that from a fault in the content. */
+    IOException explained(Exception thrown) {
+        return storeFault != null
+                ? storeFault
+                : new UnusableFileException(this + " cannot be read as Parquet: " + thrown.getMessage(), thrown);
     }
 
     @Override

@@ -6,6 +6,8 @@ import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -17,6 +19,10 @@ import java.util.List;
  */
 final class TextFile {
     private static final int SIGNATURE_BYTES = 10;
+
+    /** The control characters that a gzip header has. A zstd header is not valid UTF-8. */
+    private static final String GZIP_HEADER_CONTROLS = "\037\010\000";
+
     private static final List<Refused> REFUSED = List.of(
             new Refused("504b0304", "a zip archive or a spreadsheet: unpack it, or save it as CSV"),
             new Refused("d0cf11e0", "an Office document: save it as CSV"),
@@ -52,7 +58,22 @@ final class TextFile {
                 throw new UnusableFileException(file.path() + " is " + refused.description());
             }
         }
+        if (compression == Compression.NONE
+                && Compression.ofPath(file.path()) != Compression.NONE
+                && !isText(signature)) {
+            throw new UnusableFileException(
+                    file.path() + " is damaged: it starts neither as gzip or zstd, nor as text");
+        }
         return new TextFile(store, file, compression, signature);
+    }
+
+    /** Tells a file that was unpacked and kept its name from one whose first bytes are damaged. */
+    private static boolean isText(String signature) {
+        ByteBuffer start = ByteBuffer.wrap(HexFormat.of().parseHex(signature));
+        boolean isWholeFile = start.remaining() < SIGNATURE_BYTES;
+        CharBuffer text = CharBuffer.allocate(SIGNATURE_BYTES);
+        return !charset(signature).newDecoder().decode(start, text, isWholeFile).isError()
+                && text.flip().chars().noneMatch(next -> GZIP_HEADER_CONTROLS.indexOf(next) >= 0);
     }
 
     private static String signature(FileStore store, StoredFile file, Compression compression) throws IOException {
