@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What can be known of an expression before any record is seen: its syntax, variables and functions. Each method gives
+ * What can be known of an expression before any record is seen: its syntax, names and patterns. Each method gives
  * the problems, or an empty list.
  */
 public final class ExpressionChecks {
@@ -117,9 +117,19 @@ public final class ExpressionChecks {
                 problems.add("unknown function '" + call.name() + "'");
             } else if (named.stream().noneMatch(signature -> signature.admits(call))) {
                 problems.add(named.stream().map(Vocabulary.Signature::usage).collect(Collectors.joining(", and ")));
+            } else if (Vocabulary.PATTERN_FUNCTIONS.contains(call.name())) {
+                checkPattern(call.arguments().get(1));
             }
         }
         call.arguments().forEach(argument -> visit(argument, depth + 1));
+    }
+
+    /** A pattern that is worked out for each record is checked then. */
+    private void checkPattern(CelExpr pattern) {
+        if (pattern.getKind() == CelExpr.ExprKind.Kind.CONSTANT
+                && pattern.constant().getKind() == CelConstant.Kind.STRING_VALUE) {
+            PatternScan.of(pattern.constant().stringValue()).problem().ifPresent(problems::add);
+        }
     }
 
     private void checkLoop(CelExpr.CelComprehension loop, int depth) {

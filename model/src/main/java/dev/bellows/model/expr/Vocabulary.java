@@ -55,6 +55,9 @@ public final class Vocabulary {
             .flatMap(signatures -> signatures)
             .toList();
 
+    /** Each takes a text and then a pattern. */
+    static final Set<String> PATTERN_FUNCTIONS = Set.of("matches", "regex.extractAll", "regex.replace");
+
     private Vocabulary() {}
 
     private static Stream<Signature> functions(int fewest, int most, String names) {

@@ -13,5 +13,13 @@ public final class Limits {
 
     public static final int NESTING_DEPTH = 100;
 
+    /** What one expression may cost for one record. */
+    public static final int EXPRESSION_STEPS = 100_000_000;
+
+    /** The characters of a regular expression, with its counted repeats written out. */
+    public static final int PATTERN_SIZE = 100_000;
+
+    public static final int PATTERN_GROUPS = 1_000;
+
     private Limits() {}
 }

@@ -22,8 +22,11 @@ final class Access {
         return slots -> record(slots).schema().indexOf(name) >= 0;
     }
 
-    static Term wholeRecord() {
-        return slots -> record(slots).toMap();
+    static Term wholeRecord(Cost cost) {
+        return slots -> {
+            cost.spend(2L * Cost.STEP * record(slots).size());
+            return record(slots).toMap();
+        };
     }
 
     private static Row record(@Nullable Object[] slots) {
@@ -53,12 +56,20 @@ final class Access {
         throw new BadRecordException("cannot look up " + Values.describe(key) + " in " + Values.describe(container));
     }
 
-    static boolean contains(@Nullable Object container, @Nullable Object wanted) {
+    /** {@link #index}, at the cost of hashing the key and of cutting a piece. */
+    static @Nullable Object index(@Nullable Object container, @Nullable Object key, Cost cost) {
+        Object element = index(container, cost.read(key));
+        return container instanceof Pieces ? cost.read(element) : element;
+    }
+
+    static boolean contains(@Nullable Object container, @Nullable Object wanted, Cost cost) {
         if (container instanceof Map<?, ?> map) {
+            cost.read(wanted);
             return wanted != null && map.containsKey(asKey(wanted));
         } else if (container instanceof List<?> list) {
             for (Object element : list) {
-                if (Comparisons.equal(element, wanted)) {
+                cost.spend(Cost.STEP);
+                if (Comparisons.equal(element, wanted, cost)) {
                     return true;
                 }
             }

@@ -1,6 +1,5 @@
 package dev.bellows.runtime.expr;
 
-import dev.bellows.model.graph.Limits;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Values;
 import java.math.BigDecimal;
@@ -27,31 +26,24 @@ enum Arithmetic {
         this.symbol = symbol;
     }
 
-    static Object add(@Nullable Object left, @Nullable Object right) {
+    static Object add(@Nullable Object left, @Nullable Object right, Cost cost) {
         if (left instanceof Number) {
             return PLUS.apply(left, right);
         } else if (left instanceof String a && right instanceof String b) {
-            requireWithinLimit((long) a.length() + b.length());
+            Cost.requireLengthWithinLimit((long) a.length() + b.length());
             return a.concat(b);
         } else if (left instanceof List<?> a && right instanceof List<?> b) {
-            requireWithinLimit((long) a.size() + b.size());
+            cost.hold(cost.readAll(a), b);
             List<@Nullable Object> both = new ArrayList<>(a);
             both.addAll(b);
             return both;
         } else if (left instanceof byte[] a && right instanceof byte[] b) {
-            requireWithinLimit((long) a.length + b.length);
+            Cost.requireLengthWithinLimit((long) a.length + b.length);
             return ByteBuffer.allocate(a.length + b.length).put(a).put(b).array();
         }
         return left instanceof Duration && !(right instanceof Duration)
                 ? PLUS.ofTimes(right, left)
                 : PLUS.ofTimes(left, right);
-    }
-
-    private static void requireWithinLimit(long length) {
-        if (length > Limits.RECORD_BYTES) {
-            throw new BadRecordException(
-                    "the result is past a record's limit of " + (Limits.RECORD_BYTES >> 20) + " MiB");
-        }
     }
 
     static Object subtract(@Nullable Object left, @Nullable Object right) {

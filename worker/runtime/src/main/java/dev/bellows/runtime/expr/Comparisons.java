@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class Comparisons {
     private Comparisons() {}
 
-    static boolean equal(@Nullable Object left, @Nullable Object right) {
+    static boolean equal(@Nullable Object left, @Nullable Object right, Cost cost) {
+        if (left instanceof Long a && right instanceof Long b) {
+            return a.longValue() == b.longValue();
+        }
+        cost.read(left);
+        cost.read(right);
         if (left == null || right == null) {
             return left == null && right == null;
         } else if (left instanceof String text) {
@@ -23,9 +28,12 @@ final class Comparisons {
         } else if (left instanceof Number && right instanceof Number) {
             return order(left, "==", right) == 0;
         } else if (left instanceof List<?> a && right instanceof List<?> b) {
-            return a.size() == b.size() && IntStream.range(0, a.size()).allMatch(i -> equal(a.get(i), b.get(i)));
+            cost.spend(Cost.STEP * (1L + Math.min(a.size(), b.size())));
+            return a.size() == b.size() && IntStream.range(0, a.size()).allMatch(i -> equal(a.get(i), b.get(i), cost));
         } else if (left instanceof Map<?, ?> a && right instanceof Map<?, ?> b) {
-            return a.keySet().equals(b.keySet()) && a.keySet().stream().allMatch(key -> equal(a.get(key), b.get(key)));
+            cost.readAll(List.copyOf(a.keySet()));
+            return a.keySet().equals(b.keySet())
+                    && a.keySet().stream().allMatch(key -> equal(a.get(key), b.get(key), cost));
         }
         return Objects.deepEquals(dateAsTimestamp(left), dateAsTimestamp(right));
     }

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Conversions {
     private static final int LONGEST_SCALE = 1_000;
 
+    /** Parsing takes time in the square of the digits. */
+    private static final int LONGEST_DECIMAL_TEXT = 2 * LONGEST_SCALE + 2;
+
     private Conversions() {}
 
     static @Nullable Long toInt(@Nullable Object value) {
@@ -77,7 +80,9 @@ final class Conversions {
         try {
             BigDecimal decimal = value instanceof Number number
                     ? Values.toDecimal(number)
-                    : value instanceof String text ? new BigDecimal(text) : null;
+                    : value instanceof String text && text.length() <= LONGEST_DECIMAL_TEXT
+                            ? new BigDecimal(text)
+                            : null;
             if (decimal != null && Math.abs((long) decimal.scale()) <= LONGEST_SCALE) {
                 return decimal;
             }

@@ -4,6 +4,7 @@ import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Values;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,20 +20,22 @@ public final class Formula {
     private final String source;
     private final Term term;
     private final @Nullable Object[] slots;
-    private final boolean computed;
 
-    private Formula(String source, Term term, int slots, boolean computed) {
+    /** Null for a plain field or index, which computes nothing. */
+    private final @Nullable Cost cost;
+
+    private Formula(String source, Term term, int slots, @Nullable Cost cost) {
         this.source = source;
         this.term = term;
         this.slots = new Object[slots];
-        this.computed = computed;
+        this.cost = cost;
     }
 
     /** For {@link #evaluate(Row)}. A plain {@code r.field} does not even load the parser. */
     public static Formula overRecord(Expression expression) {
         Matcher plain = PLAIN_FIELD.matcher(expression.source());
         if (plain.matches()) {
-            return new Formula(expression.source(), Access.field(plain.group(1)), 1, false);
+            return new Formula(expression.source(), Access.field(plain.group(1)), 1, null);
         }
         return compile(expression.source(), "r");
     }
@@ -40,15 +43,16 @@ public final class Formula {
     /** For {@link #evaluate(long)}. */
     public static Formula overIndex(Expression expression) {
         if (expression.source().equals("i")) {
-            return new Formula("i", slots -> slots[0], 1, false);
+            return new Formula("i", slots -> slots[0], 1, null);
         }
         return compile(expression.source(), "i");
     }
 
     private static Formula compile(String source, String variable) {
-        var compiler = new TermCompiler(variable);
+        var cost = new Cost();
+        var compiler = new TermCompiler(variable, cost);
         Term term = compiler.compile(source);
-        return new Formula(source, term, compiler.slotCount(), true);
+        return new Formula(source, term, compiler.slotCount(), cost);
     }
 
     public @Nullable Object evaluate(Row row) {
@@ -61,9 +65,14 @@ public final class Formula {
 
     private @Nullable Object evaluateWith(Object variable) {
         slots[0] = variable;
+        if (cost == null) {
+            return term.evaluate(slots);
+        }
         try {
-            Object value = term.evaluate(slots);
-            return computed ? storable(value, 1) : value;
+            cost.startEvaluation();
+            return storable(term.evaluate(slots), 1);
+        } catch (Cost.LimitExceededException e) {
+            throw failure(String.valueOf(e.getMessage()));
         } catch (BadRecordException e) {
             throw failure(e.reason());
         }
@@ -71,7 +80,7 @@ public final class Formula {
 
     /** A complaint about the expression or its result. */
     public BadRecordException failure(String reason) {
-        return new BadRecordException("`" + source + "`: " + reason);
+        return new BadRecordException("`" + Values.abridged(source) + "`: " + reason);
     }
 
     /** Records hold no durations, and only strings as map keys. */

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Function calls. The common cases are answered here, and the rest by the CEL library. */
@@ -21,20 +22,22 @@ final class Functions {
 
     private Functions() {}
 
-    static Term of(String name, boolean onValue, Term[] terms) {
+    static Term of(String name, boolean onValue, Term[] terms, Cost cost) {
         if (name.equals("dyn")) {
             return terms[0];
         }
-        Shortcut shortcut = shortcut(name);
-        var library = new LibraryCall(name, onValue, terms.length);
+        Shortcut shortcut = shortcut(name, cost);
+        Consumer<@Nullable Object[]> charge = CallCosts.of(name, cost);
+        var library = new LibraryCall(name, onValue, terms.length, cost);
         return slots -> {
             @Nullable Object[] arguments = evaluateAll(terms, slots);
+            charge.accept(arguments);
             Object answer = shortcut.apply(arguments);
             return answer != null ? answer : library.apply(arguments);
         };
     }
 
-    static @Nullable Object[] evaluateAll(Term[] terms, @Nullable Object[] slots) {
+    private static @Nullable Object[] evaluateAll(Term[] terms, @Nullable Object[] slots) {
         @Nullable Object[] values = new Object[terms.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = terms[i].evaluate(slots);
@@ -42,7 +45,7 @@ final class Functions {
         return values;
     }
 
-    private static Shortcut shortcut(String name) {
+    private static Shortcut shortcut(String name, Cost cost) {
         return switch (name) {
             case "size" -> arguments -> size(arguments[0]);
             case "type" -> arguments -> arguments[0] == null ? "null_type" : Values.typeName(arguments[0]);
@@ -56,7 +59,9 @@ final class Functions {
             case "startsWith" -> ofTwoStrings(String::startsWith);
             case "endsWith" -> ofTwoStrings(String::endsWith);
             case "split" -> ofTwoStrings(Pieces::new);
-            case "matches" -> ofTwoStrings(new Strings.Search()::matches);
+            case "matches" -> new PatternCall(cost)::matches;
+            case "regex.extractAll" -> new PatternCall(cost)::extractAll;
+            case "regex.replace" -> new PatternCall(cost)::replace;
             case "lowerAscii" ->
                 arguments -> arguments[0] instanceof String text ? Strings.shiftCase(text, 'A', 'a') : null;
             case "upperAscii" ->

@@ -1,10 +1,5 @@
 package dev.bellows.runtime.expr;
 
-import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
-import dev.bellows.runtime.row.BadRecordException;
-import org.jspecify.annotations.Nullable;
-
 /** The string functions that run on most records of most jobs. */
 final class Strings {
     private Strings() {}
@@ -18,21 +13,5 @@ final class Strings {
             }
         }
         return new String(letters);
-    }
-
-    /** Keeps the last pattern compiled, which the library does not. RE2 takes linear time on any pattern. */
-    static final class Search {
-        private @Nullable Pattern pattern;
-
-        boolean matches(String text, String regex) {
-            if (pattern == null || !pattern.pattern().equals(regex)) {
-                try {
-                    pattern = Pattern.compile(regex);
-                } catch (PatternSyntaxException e) {
-                    throw new BadRecordException(String.valueOf(e.getMessage()));
-                }
-            }
-            return pattern.matcher(text).find();
-        }
     }
 }

@@ -20,9 +20,12 @@ final class TermCompiler {
     private final List<String> variables = new ArrayList<>();
 
     private final boolean overRecord;
+    private final Cost cost;
     private int slotCount = 1;
+    private int termCount;
 
-    TermCompiler(String variable) {
+    TermCompiler(String variable, Cost cost) {
+        this.cost = cost;
         variables.add(variable);
         overRecord = variable.equals("r");
     }
@@ -36,13 +39,16 @@ final class TermCompiler {
     }
 
     private Term compile(CelExpr tree) {
+        termCount++;
         return switch (tree.getKind()) {
             case CONSTANT -> constant(literal(tree.constant()));
             case IDENT ->
-                isRecord(tree) ? Access.wholeRecord() : variable(tree.ident().name());
+                isRecord(tree)
+                        ? Access.wholeRecord(cost)
+                        : variable(tree.ident().name());
             case SELECT -> select(tree.select());
             case CALL -> call(Call.of(tree.call(), variables::contains));
-            case LIST -> list(compileAll(tree.list().elements()));
+            case LIST -> list(tree.list().elements());
             case MAP -> map(tree.map());
             case COMPREHENSION -> loop(tree.comprehension());
             case STRUCT, NOT_SET -> throw new IllegalArgumentException("expressions have no message types");
@@ -110,12 +116,24 @@ final class TermCompiler {
             return Access.field(name);
         }
         Term[] terms = compileAll(arguments);
-        Term operator = Operators.of(call.name(), terms);
-        return operator != null ? operator : Functions.of(call.name(), call.onValue(), terms);
+        Term operator = Operators.of(call.name(), terms, cost);
+        return operator != null ? operator : Functions.of(call.name(), call.onValue(), terms, cost);
     }
 
-    private static Term list(Term[] elements) {
-        return slots -> Arrays.asList(Functions.evaluateAll(elements, slots));
+    private Term list(List<CelExpr> trees) {
+        if (trees.stream().allMatch(tree -> tree.getKind() == CelExpr.ExprKind.Kind.CONSTANT)) {
+            return constant(trees.stream().map(tree -> literal(tree.constant())).toList());
+        }
+        Term[] elements = compileAll(trees);
+        return slots -> {
+            @Nullable Object[] values = new Object[elements.length];
+            long bytes = 0;
+            for (int i = 0; i < values.length; i++) {
+                values[i] = elements[i].evaluate(slots);
+                bytes = cost.hold(bytes, values[i]);
+            }
+            return Arrays.asList(values);
+        };
     }
 
     private Term map(CelExpr.CelMap map) {
@@ -125,13 +143,16 @@ final class TermCompiler {
                 map.entries().stream().map(CelExpr.CelMap.Entry::value).toList());
         return slots -> {
             Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
+            long bytes = 0;
             for (int i = 0; i < keys.length; i++) {
                 Object key = keys[i].evaluate(slots);
                 if (!(key instanceof String || key instanceof Long || key instanceof Boolean)
                         || entries.containsKey(key)) {
                     throw new BadRecordException(Values.describe(key) + " is repeated, or cannot be a map's key");
                 }
-                entries.put(key, values[i].evaluate(slots));
+                Object value = values[i].evaluate(slots);
+                bytes = cost.hold(cost.hold(bytes, key), value);
+                entries.put(key, value);
             }
             return entries;
         };
@@ -147,26 +168,26 @@ final class TermCompiler {
         slotCount = Math.max(slotCount, variables.size());
         Term term = loop.accuInit().getKind() == CelExpr.ExprKind.Kind.LIST
                 ? collect(range, accumulator + 1, loop.loopStep().call())
-                : Loops.fold(
-                        range,
-                        accumulator,
-                        start,
-                        compile(loop.loopCondition()),
-                        compile(loop.loopStep()),
-                        compile(loop.result()));
+                : fold(range, accumulator, start, loop);
         variables.subList(accumulator, variables.size()).clear();
         return term;
     }
 
+    private Term fold(Term range, int accumulator, Term start, CelExpr.CelComprehension loop) {
+        int termsBefore = termCount;
+        Term goOn = compile(loop.loopCondition());
+        Term step = compile(loop.loopStep());
+        return new Loops(cost, termCount - termsBefore)
+                .fold(range, accumulator, start, goOn, step, compile(loop.result()));
+    }
+
     /** The step is {@code result + [element]}, or {@code keep ? result + [element] : result}. */
     private Term collect(Term range, int slot, CelExpr.CelCall step) {
+        int termsBefore = termCount;
         boolean filtered = step.args().size() == 3;
         CelExpr.CelCall append = filtered ? step.args().get(1).call() : step;
         Term keep = filtered ? compile(step.args().get(0)) : constant(true);
-        return Loops.collect(
-                range,
-                slot,
-                keep,
-                compile(append.args().get(1).list().elements().get(0)));
+        Term transform = compile(append.args().get(1).list().elements().get(0));
+        return new Loops(cost, termCount - termsBefore).collect(range, slot, keep, transform);
     }
 }

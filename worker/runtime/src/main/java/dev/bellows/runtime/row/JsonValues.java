@@ -9,6 +9,7 @@ import dev.bellows.model.graph.Limits;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,43 @@ public final class JsonValues {
             throw new UncheckedIOException(e);
         }
         return text.toString();
+    }
+
+    /** The JSON, or more than {@code length} characters of its start. It takes no longer for a large value. */
+    static String startOfJson(@Nullable Object value, int length) {
+        var start = new StartWriter(length);
+        try (JsonGenerator json = FACTORY.createGenerator(start)) {
+            write(json, value);
+        } catch (IOException e) {
+            if (start.text.length() <= length) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return start.text.toString();
+    }
+
+    /** Ends the writing, by throwing, once it has more than enough. */
+    private static final class StartWriter extends Writer {
+        private final StringBuilder text = new StringBuilder();
+        private final int enough;
+
+        StartWriter(int enough) {
+            this.enough = enough;
+        }
+
+        @Override
+        public void write(char[] characters, int offset, int length) throws IOException {
+            if (text.length() > enough) {
+                throw new IOException("the rest is not needed");
+            }
+            text.append(characters, offset, length);
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
     }
 
     public static void write(JsonGenerator json, @Nullable Object value) throws IOException {

@@ -161,7 +161,7 @@ public final class Values {
         if (value == null) {
             return "null";
         }
-        return typeName(value) + " " + abridged(JsonValues.toJson(value));
+        return typeName(value) + " " + abridged(JsonValues.startOfJson(value, LONGEST_QUOTE));
     }
 
     /** The start of a text, for an error message. */

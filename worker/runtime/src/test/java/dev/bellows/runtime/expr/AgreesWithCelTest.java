@@ -70,6 +70,12 @@ class AgreesWithCelTest {
                             "$S.split(',').join('|')",
                             "$S.split($S + 'a').join('|')",
                             "'ab'.split('').join($S)",
+                            "regex.replace($S, '(a)|,*', $S)",
+                            "regex.replace($S, '(a)|(.)', r'<\\0\\2\\\\$1>', $I % 3)",
+                            "regex.replace($S, 'a', r'\\1')",
+                            "regex.replace($S, $S, r'\\x')",
+                            "regex.extractAll($S, '(\\\\pL)|,').join('|')",
+                            "regex.extractAll($S, $S + '?').join('|')",
                             "$S.replace($S, $S)"),
             "L",
                     List.of(

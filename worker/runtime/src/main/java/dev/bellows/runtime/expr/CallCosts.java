@@ -1,0 +1,127 @@
+package dev.bellows.runtime.expr;
+
+import dev.bellows.model.graph.Limits;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a call will cost, counted before it is made, since one call can take hours or fill the heap. */
+final class CallCosts {
+    /** The most digits that {@code %f} prints after the point, or {@code %b} in all, with room for signs. */
+    private static final int LONGEST_FORMAT_PADDING = 110;
+
+    private CallCosts() {}
+
+    /** Gives what counts a call's arguments, and refuses those whose result would be too large. */
+    static Consumer<@Nullable Object[]> of(String name, Cost cost) {
+        return switch (name) {
+            case "type" -> arguments -> {};
+            case "startsWith", "endsWith" -> arguments -> cost.read(arguments[1]);
+            case "contains", "indexOf", "lastIndexOf" -> arguments -> search(arguments, cost);
+            case "split" -> arguments -> split(arguments, cost);
+            case "replace" -> arguments -> replace(arguments, cost);
+            case "join" -> arguments -> join(arguments, cost);
+            case "format" -> arguments -> format(arguments, cost);
+            case "duration" -> arguments -> parseDuration(arguments[0], cost);
+            case "math.least", "math.greatest" ->
+                arguments -> {
+                    for (Object argument : arguments) {
+                        cost.readAll(argument);
+                    }
+                };
+            default -> arguments -> cost.read(arguments[0]);
+        };
+    }
+
+    /** At worst a search compares most of what it seeks at every position. */
+    private static void search(@Nullable Object[] arguments, Cost cost) {
+        if (arguments[0] instanceof String text && arguments[1] instanceof String sought) {
+            long positions = Math.max(0, text.length() - sought.length());
+            cost.spend(2L * text.length() + positions * (sought.length() / 8));
+        }
+    }
+
+    /** With a limit, the library makes every piece at once. */
+    private static void split(@Nullable Object[] arguments, Cost cost) {
+        search(arguments, cost);
+        if (arguments.length == 3 && arguments[0] instanceof String text && arguments[1] instanceof String separator) {
+            cost.spend(2L * Cost.STEP * occurrences(text, separator, arguments[2]));
+        }
+    }
+
+    private static void replace(@Nullable Object[] arguments, Cost cost) {
+        search(arguments, cost);
+        if (arguments[0] instanceof String text
+                && arguments[1] instanceof String old
+                && arguments[2] instanceof String replacement) {
+            long count = occurrences(text, old, arguments.length == 4 ? arguments[3] : null);
+            cost.spend(count * Cost.STEP);
+            cost.make(text.length() + count * (replacement.length() - old.length()));
+        }
+    }
+
+    private static long occurrences(String text, String sought, @Nullable Object limit) {
+        long most = limit instanceof Long given && given >= 0 ? given : Long.MAX_VALUE;
+        if (sought.isEmpty()) {
+            return Math.min(most, text.codePointCount(0, text.length()) + 1L);
+        }
+        long count = 0;
+        for (int at = text.indexOf(sought); at >= 0 && count < most; at = text.indexOf(sought, at + sought.length())) {
+            count++;
+        }
+        return count;
+    }
+
+    private static void join(@Nullable Object[] arguments, Cost cost) {
+        if (arguments[0] instanceof List<?> pieces) {
+            long gap = arguments.length == 2 && arguments[1] instanceof String separator ? separator.length() : 0;
+            long length = gap * Math.max(0, pieces.size() - 1);
+            for (Object piece : pieces) {
+                length += piece instanceof String text ? text.length() : 0;
+            }
+            cost.spend(2 * Math.min(length, Limits.RECORD_BYTES) + (long) pieces.size() * Cost.STEP);
+            Cost.requireLengthWithinLimit(length);
+        }
+    }
+
+    /** The estimate errs high, so it refuses only what could fill the heap. The result is checked exactly. */
+    private static void format(@Nullable Object[] arguments, Cost cost) {
+        if (arguments[0] instanceof String template && arguments[1] instanceof List<?> values) {
+            long longest = template.length() + (long) values.size() * LONGEST_FORMAT_PADDING + longestText(values);
+            cost.spend(2 * longest);
+            if (longest > Limits.RECORD_HEAP_BYTES) {
+                Cost.requireLengthWithinLimit(longest);
+            }
+        }
+    }
+
+    private static long longestText(@Nullable Object value) {
+        if (value instanceof String text) {
+            return 2L * text.length();
+        } else if (value instanceof byte[] bytes) {
+            return 2L * bytes.length;
+        } else if (value instanceof Double || value instanceof BigDecimal) {
+            // It is printed without an exponent, at about one digit for three powers of two.
+            return 32L + Math.abs(Math.getExponent(((Number) value).doubleValue())) / 3;
+        } else if (value instanceof Map<?, ?> map) {
+            return longestText(map.keySet()) + longestText(map.values());
+        } else if (value instanceof Collection<?> values) {
+            long length = 2;
+            for (Object element : values) {
+                length += 2 + longestText(element);
+            }
+            return length;
+        }
+        return 32;
+    }
+
+    /** The library copies the rest of the text for each unit in it. */
+    private static void parseDuration(@Nullable Object argument, Cost cost) {
+        if (argument instanceof String text) {
+            cost.spend((long) text.length() * text.length() / 16);
+        }
+    }
+}
