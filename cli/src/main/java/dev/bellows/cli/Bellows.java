@@ -4,6 +4,7 @@ import dev.bellows.cli.cluster.ExplainCommand;
 import dev.bellows.cli.cluster.LogsCommand;
 import dev.bellows.cli.cluster.StatusCommand;
 import dev.bellows.cli.draw.GraphCommand;
+import dev.bellows.cli.run.HeapWatch;
 import dev.bellows.cli.run.RunCommand;
 import dev.bellows.cli.simulate.SimulateCommand;
 import java.io.IOException;
@@ -37,18 +38,34 @@ import picocli.CommandLine.UnmatchedArgumentException;
         })
 public final class Bellows {
     private final Surroundings surroundings;
+    private final boolean ownsProcess;
 
-    public Bellows(Surroundings surroundings) {
+    public Bellows(Surroundings surroundings, boolean ownsProcess) {
+        this.ownsProcess = ownsProcess;
         this.surroundings = surroundings;
     }
 
     public static void main(String[] args) {
-        System.exit(execute(Surroundings.ofProcess(), args));
+        int status = ExitCode.SOFTWARE;
+        try {
+            status = new Bellows(Surroundings.ofProcess(), true).execute(args);
+        } catch (OutOfMemoryError e) {
+            System.err.println("bellows: " + HeapWatch.MESSAGE);
+        } catch (RuntimeException | Error e) {
+            // Exits all the same, or a stream vertex's threads would keep the process alive.
+            e.printStackTrace(System.err);
+        } finally {
+            System.exit(status);
+        }
     }
 
     /** Gives the exit status: 0 on success, 1 when the job fails, 2 for a bad manifest or call. */
     public static int execute(Surroundings surroundings, String... args) {
-        return new CommandLine(new Bellows(surroundings))
+        return new Bellows(surroundings, false).execute(args);
+    }
+
+    private int execute(String[] args) {
+        return new CommandLine(this)
                 .setOut(new PrintWriter(surroundings.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(surroundings.err(), true, StandardCharsets.UTF_8))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -62,6 +79,11 @@ public final class Bellows {
         return surroundings;
     }
 
+    /** False when another program calls {@link #execute(Surroundings, String...)}. */
+    public boolean ownsProcess() {
+        return ownsProcess;
+    }
+
     private static int refuseCall(ParameterException wrong) {
         CommandLine command = wrong.getCommandLine();
         command.getErr().println(wrong.getMessage());
@@ -72,6 +94,10 @@ public final class Bellows {
     }
 
     private static int report(Exception failure, CommandLine command) throws Exception {
+        if (HeapWatch.isOutOfMemory(failure)) {
+            command.getErr().println("bellows: " + HeapWatch.MESSAGE);
+            return ExitCode.SOFTWARE;
+        }
         if (failure instanceof UsageException) {
             command.getErr().println(failure.getMessage());
             return ExitCode.USAGE;

@@ -44,6 +44,21 @@ public record Cli(Path folder, Map<String, String> variables) {
         return new Result(exit, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
     }
 
+    /** Runs a manifest in a process of its own, whose output goes to the file {@code log}. */
+    public Process startRun(String manifest, String... jvmOptions) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(jvmOptions));
+        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
+        command.addAll(List.of(Bellows.class.getName(), "run", manifest));
+        var builder = new ProcessBuilder(command);
+        builder.environment().putAll(variables);
+        return builder.directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve("log").toFile())
+                .start();
+    }
+
     /** Writes a manifest with this spec, and gives its name. */
     public String manifest(String spec) {
         return write(

@@ -12,8 +12,9 @@ import picocli.CommandLine.Model.CommandSpec;
 class CommandLinePromiseTest {
     @Test
     void everyCommandAndFlagStays() throws IOException {
-        Stream<CommandSpec> commands = CommandSpec.forAnnotatedObject(new Bellows(null)).subcommands().values().stream()
-                .map(CommandLine::getCommandSpec);
+        Stream<CommandSpec> commands =
+                CommandSpec.forAnnotatedObject(new Bellows(null, false)).subcommands().values().stream()
+                        .map(CommandLine::getCommandSpec);
 
         Listing.assertMatches(
                 "command-line.txt",

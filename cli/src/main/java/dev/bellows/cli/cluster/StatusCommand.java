@@ -24,7 +24,7 @@ public final class StatusCommand extends ClusterCommand {
     int call(KubernetesClient client, Surroundings surroundings) throws InterruptedException {
         Snapshot snapshot = snapshot(fetch(client));
         if (watch) {
-            Progress progress = Progress.of(surroundings);
+            Progress progress = Progress.of(surroundings, surroundings.err());
             while (!snapshot.status().phase().isFinal()) {
                 progress.show(snapshot);
                 Thread.sleep(REFRESH.toMillis());

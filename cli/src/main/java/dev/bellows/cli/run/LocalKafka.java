@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class LocalKafka implements AutoCloseable {
     private static final String SERVERS = "BELLOWS_KAFKA_BOOTSTRAP_SERVERS";
     private static final String SECRET_FOLDER = "BELLOWS_KAFKA_SECRET_FOLDER";
-    private static final Duration CLEANUP_DEADLINE = Duration.ofSeconds(20);
+    private static final Duration CLEANUP_DEADLINE = Duration.ofSeconds(8);
 
     private final KafkaEnvironment environment;
     private final @Nullable EmbeddedKafka embedded;

@@ -1,5 +1,6 @@
 package dev.bellows.cli.run;
 
+import dev.bellows.cli.view.Progress;
 import dev.bellows.cli.view.Snapshot;
 import dev.bellows.controller.plan.Action;
 import dev.bellows.controller.plan.ObservedPod;
@@ -21,13 +22,18 @@ import java.util.stream.Collectors;
 
 /** Threads that the planner sees as pods. Only the run's own thread calls this. */
 final class LocalPods implements AutoCloseable {
-    private static final Duration GRACE = Duration.ofSeconds(10);
+    /** A thread cannot be killed. One that outlasts this is abandoned, like a pod on a lost node, and ends with the process. */
+    private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
     private final Map<PodId, Pod> pods = new LinkedHashMap<>();
     private final Semaphore endings = new Semaphore(0);
     private final BiFunction<TaskAssignment, TaskProgress, TaskReport> worker;
+    private final HeapWatch heap;
+    private final Progress view;
 
-    LocalPods(BiFunction<TaskAssignment, TaskProgress, TaskReport> worker) {
+    LocalPods(BiFunction<TaskAssignment, TaskProgress, TaskReport> worker, HeapWatch heap, Progress view) {
+        this.heap = heap;
+        this.view = view;
         this.worker = worker;
     }
 
@@ -39,18 +45,33 @@ final class LocalPods implements AutoCloseable {
         } else if (action instanceof Action.DeletePod delete) {
             Pod pod = pods.get(delete.id());
             if (pod != null && !pod.deleting) {
-                pod.deleting = true;
-                pod.thread.interrupt();
+                pod.stop();
                 endings.release();
             }
         }
     }
 
     List<ObservedPod> observe() {
-        pods.values().removeIf(pod -> pod.deleting && pod.observed.state().hasEnded());
+        pods.values().removeIf(pod -> pod.deleting && isGone(pod));
         return pods.values().stream()
                 .map(pod -> pod.deleting ? pod.observed.with(ObservedPod.Mark.DELETING) : pod.observed)
                 .toList();
+    }
+
+    private boolean isGone(Pod pod) {
+        if (pod.observed.state().hasEnded() || !pod.thread.isAlive()) {
+            return true;
+        }
+        if (pod.observed.id().role() == Role.RUN && pod.graceLeftMillis() < STOP_GRACE.toMillis() / 2) {
+            // A user's step may have swallowed the first. Not at once, which would break off the closing of files.
+            pod.thread.interrupt();
+        }
+        if (pod.graceLeftMillis() > 0) {
+            return false;
+        }
+        view.say("warning: a task of vertex %s did not stop within %ds, and was abandoned"
+                .formatted(pod.observed.id().vertex(), STOP_GRACE.toSeconds()));
+        return true;
     }
 
     Map<String, Snapshot.Records> uncommitted() {
@@ -72,10 +93,10 @@ final class LocalPods implements AutoCloseable {
 
     @Override
     public void close() {
-        pods.values().forEach(pod -> pod.thread.interrupt());
+        pods.values().forEach(Pod::stop);
         try {
             for (Pod pod : pods.values()) {
-                pod.thread.join(GRACE.toMillis());
+                pod.thread.join(Math.max(1, pod.graceLeftMillis()));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -87,6 +108,7 @@ final class LocalPods implements AutoCloseable {
         private final Thread thread;
         private volatile ObservedPod observed;
         private boolean deleting;
+        private long stoppedNanos;
 
         Pod(Action.StartPod start) {
             observed = ObservedPod.of(start.id(), PodState.RUNNING, Instant.now());
@@ -94,8 +116,28 @@ final class LocalPods implements AutoCloseable {
                     () -> end(worker.apply(start.assignment(), progress)),
                     start.id().encode());
             thread.setDaemon(true);
-            thread.setUncaughtExceptionHandler(
-                    (ignored, cause) -> end(TaskReport.failed(TaskReport.Failure.retryable(cause.toString()))));
+            thread.setUncaughtExceptionHandler((ignored, cause) -> fail(cause));
+        }
+
+        private void fail(Throwable cause) {
+            try {
+                end(TaskReport.failed(
+                        TaskReport.Failure.retryable(heap.note(cause) ? HeapWatch.MESSAGE : cause.toString())));
+            } catch (OutOfMemoryError e) {
+                heap.note(e);
+            }
+        }
+
+        private void stop() {
+            if (!deleting) {
+                deleting = true;
+                stoppedNanos = System.nanoTime();
+                thread.interrupt();
+            }
+        }
+
+        private long graceLeftMillis() {
+            return STOP_GRACE.minusNanos(System.nanoTime() - stoppedNanos).toMillis();
         }
 
         private void end(TaskReport report) {

@@ -24,48 +24,62 @@ final class LocalRun {
 
     private final Graph graph;
     private final LocalSetup setup;
+    private final HeapWatch heap;
     private JobGraphStatus status = JobGraphStatus.INITIAL;
+
+    /** The last status before the run was told to stop. */
+    private JobGraphStatus outcome = JobGraphStatus.INITIAL;
+
     private Instant nextStreamPass = Instant.MIN;
 
-    LocalRun(Graph graph, LocalSetup setup) {
+    LocalRun(Graph graph, LocalSetup setup, HeapWatch heap) {
+        this.heap = heap;
         this.graph = graph;
         this.setup = setup;
     }
 
     /** Gives the status that the graph ended with, or had when it was told to stop. */
-    JobGraphStatus until(Predicate<Duration> stopAfter) throws InterruptedException {
+    JobGraphStatus until(Predicate<JobGraphStatus> shouldStop) throws InterruptedException {
         Snapshot last;
         try (LocalStreams streams = TopicLayout.usesKafka(graph) ? LocalStreams.open(graph, setup) : null;
                 var pods = new LocalPods(
-                        new LocalWorker(graph, setup, streams == null ? Map.of() : streams.kafkaVariables())::run)) {
-            last = drive(pods, streams, stopAfter);
+                        new LocalWorker(graph, setup, streams == null ? Map.of() : streams.kafkaVariables())::run,
+                        heap,
+                        setup.progress())) {
+            last = drive(pods, streams, shouldStop);
         }
         setup.progress().finish(last);
         return last.status();
     }
 
-    private Snapshot drive(LocalPods pods, @Nullable LocalStreams streams, Predicate<Duration> stopAfter)
+    private Snapshot drive(LocalPods pods, @Nullable LocalStreams streams, Predicate<JobGraphStatus> shouldStop)
             throws InterruptedException {
         Planner planner = new Planner(PlannerSettings.LOCAL, setup.plugins());
-        Instant start = Instant.now();
-        JobGraphStatus outcome = status;
         while (true) {
-            Instant now = Instant.now();
-            boolean stopping = stopAfter.test(Duration.between(start, now));
-            if (streams != null && !stopping && now.isAfter(nextStreamPass)) {
-                passOver(streams, now);
+            try {
+                Instant now = Instant.now();
+                boolean stopping = shouldStop.test(outcome) || heap.isExhausted();
+                if (streams != null && !stopping && now.isAfter(nextStreamPass)) {
+                    passOver(streams, now);
+                }
+                Plan plan = planner.plan(graph, status, new Observation(1, pods.observe(), stopping, graph), now);
+                status = plan.status();
+                outcome = stopping ? outcome : status;
+                plan.actions().forEach(pods::carryOut);
+                warn(plan.events());
+                Snapshot snapshot = new Snapshot(graph.name(), outcome, pods.uncommitted(), now);
+                if (plan.settled()) {
+                    return snapshot;
+                }
+                setup.progress().show(snapshot);
+                pods.await(TICK);
+            } catch (RuntimeException | OutOfMemoryError e) {
+                if (!heap.note(e)) {
+                    throw e;
+                }
+                // The next pass stops the tasks, which frees their memory for the clean-up.
+                Thread.sleep(TICK.toMillis());
             }
-            Plan plan = planner.plan(graph, status, new Observation(1, pods.observe(), stopping, graph), now);
-            status = plan.status();
-            outcome = stopping ? outcome : status;
-            plan.actions().forEach(pods::carryOut);
-            warn(plan.events());
-            Snapshot snapshot = new Snapshot(graph.name(), outcome, pods.uncommitted(), now);
-            if (plan.settled()) {
-                return snapshot;
-            }
-            setup.progress().show(snapshot);
-            pods.await(TICK);
         }
     }
 

@@ -13,6 +13,7 @@ import dev.bellows.model.plugin.PluginException;
 import dev.bellows.model.plugin.PluginFolder;
 import dev.bellows.model.plugin.ShuffleCatalog;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
@@ -31,8 +32,9 @@ record LocalSetup(
         ShuffleChoice shuffle,
         Progress progress,
         OutputStream results) {
-    static LocalSetup of(Manifest manifest, Surroundings surroundings, Path scratch) {
-        Progress progress = Progress.of(surroundings);
+    /** Progress goes to {@code messages}, which leads to standard error. */
+    static LocalSetup of(Manifest manifest, Surroundings surroundings, Path scratch, PrintStream messages) {
+        Progress progress = Progress.of(surroundings, messages);
         return new LocalSetup(
                 UUID.randomUUID().toString(),
                 manifest.resource().getSpec(),

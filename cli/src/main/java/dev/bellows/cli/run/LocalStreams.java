@@ -29,7 +29,8 @@ final class LocalStreams implements AutoCloseable {
     /** State beyond this goes to disk. Many hosts share one heap, and their number is not known in advance. */
     private static final long HOST_MEMORY_BYTES = 32L << 20;
 
-    private static final Duration STOP_DEADLINE = Duration.ofMinutes(1);
+    /** A host that outlasts this is abandoned. Kafka aborts its open transaction, as after a crash. */
+    private static final Duration STOP_DEADLINE = Duration.ofSeconds(5);
 
     private final Graph graph;
     private final LocalKafka kafka;

@@ -48,7 +48,12 @@ final class LocalWorker {
         }
         var pod = WorkerEnvironment.Pod.local(UUID.randomUUID().toString(), setup.pluginFolder());
         var environment = new WorkerEnvironment(graph.name(), setup.uid(), task, setup.shuffle(), kafka, pod);
-        return BatchTask.run(
+        TaskReport report = BatchTask.run(
                 plans.computeIfAbsent(task.vertex(), vertex -> VertexPlan.of(graph, vertex)), environment, host);
+        TaskReport.Failure failure = report.failure();
+        // A vertex's resources count for nothing here, so the worker's advice would mislead.
+        return failure != null && failure.kind() == TaskReport.Failure.Kind.OUT_OF_MEMORY
+                ? TaskReport.failed(new TaskReport.Failure(failure.kind(), failure.step(), HeapWatch.MESSAGE))
+                : report;
     }
 }

@@ -39,8 +39,11 @@ final class PlainProcess {
             }
             return status;
         } finally {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
-            process.destroyForcibly();
+            // The parent goes first, or it could start others in place of those that are killed.
+            List<ProcessHandle> descendants =
+                    process.isAlive() ? process.descendants().toList() : List.of();
+            process.toHandle().destroyForcibly();
+            descendants.forEach(ProcessHandle::destroyForcibly);
         }
     }
 

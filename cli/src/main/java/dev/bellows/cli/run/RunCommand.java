@@ -58,18 +58,26 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws Exception {
         Surroundings surroundings = bellows.surroundings();
         Manifest manifest = file.load(surroundings);
-        JobGraph resource = manifest.resource();
         Graph graph = LocalGraph.of(manifest, slots);
-        Duration longest = longestRun();
-        try (var signal = new StopSignal();
-                var scratch = Scratch.under(temporaryFolder(surroundings))) {
-            LocalSetup setup = LocalSetup.of(manifest, surroundings, scratch.folder());
+        try (var supervisor = new RunSupervisor(graph, longestRun(), surroundings.err(), bellows.ownsProcess())) {
+            return supervisor.supervise(() -> run(manifest, graph, supervisor));
+        }
+    }
+
+    private int run(Manifest manifest, Graph graph, RunSupervisor supervisor) throws IOException, InterruptedException {
+        Surroundings surroundings = bellows.surroundings();
+        JobGraph resource = manifest.resource();
+        try (var scratch = Scratch.under(temporaryFolder(surroundings))) {
+            LocalSetup setup = LocalSetup.of(manifest, surroundings, scratch.folder(), supervisor.messages());
             Outputs.takeOver(graph, setup, scratch);
-            var run = new LocalRun(graph, setup);
-            resource.setStatus(run.until(elapsed -> signal.isRequested() || elapsed.compareTo(longest) > 0));
+            var run = new LocalRun(graph, setup, supervisor.heap());
+            resource.setStatus(run.until(supervisor::shouldStop));
+            if (supervisor.heap().isExhausted()) {
+                return ExitCode.SOFTWARE;
+            }
             if (output == Output.JSON) {
                 surroundings
                         .out()
@@ -77,7 +85,7 @@ public final class RunCommand implements Callable<Integer> {
                                 .readTree(new KubernetesSerialization().asJson(resource))
                                 .toPrettyString());
             }
-            return conclude(graph, resource.getStatus(), surroundings.err());
+            return conclude(graph, resource.getStatus(), supervisor.messages());
         }
     }
 

@@ -4,15 +4,15 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Turns Ctrl-C into a request, and holds the process open while the run cleans up. */
+/** Turns Ctrl-C or SIGTERM into a request, and holds the process open while the run cleans up. */
 final class StopSignal implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(45);
-
+    private final Duration longestWait;
     private final CountDownLatch cleanedUp = new CountDownLatch(1);
     private final Thread hook = new Thread(this::requestAndWait, "stop");
     private volatile boolean requested;
 
-    StopSignal() {
+    StopSignal(Duration longestWait) {
+        this.longestWait = longestWait;
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
@@ -33,9 +33,8 @@ final class StopSignal implements AutoCloseable {
     private void requestAndWait() {
         requested = true;
         try {
-            if (!cleanedUp.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-                System.err.println("bellows: gave up waiting for tasks to stop");
-            }
+            // It prints nothing if the time runs out, since a blocked standard error may be the reason.
+            cleanedUp.await(longestWait.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

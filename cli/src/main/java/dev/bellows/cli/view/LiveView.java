@@ -17,6 +17,7 @@ final class LiveView implements Progress {
     private final int columns;
     private int linesDrawn;
     private boolean resultsEndMidLine;
+    private int writesUnderWay;
     private Instant nextFrame = Instant.MIN;
 
     LiveView(PrintStream terminal, int rows, int columns) {
@@ -27,7 +28,7 @@ final class LiveView implements Progress {
 
     @Override
     public synchronized void show(Snapshot snapshot) {
-        if (resultsEndMidLine || snapshot.time().isBefore(nextFrame)) {
+        if (writesUnderWay > 0 || resultsEndMidLine || snapshot.time().isBefore(nextFrame)) {
             return;
         }
         nextFrame = snapshot.time().plus(FRAME);
@@ -65,16 +66,29 @@ final class LiveView implements Progress {
 
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
-                synchronized (LiveView.this) {
-                    if (length > 0) {
-                        terminal.print(eraser());
-                        results.write(bytes, offset, length);
-                        results.flush();
-                        resultsEndMidLine = bytes[offset + length - 1] != '\n';
-                    }
+                if (length == 0) {
+                    return;
+                }
+                // Not under the view's lock: a reader that takes nothing would hold up the whole run.
+                startWrite();
+                try {
+                    results.write(bytes, offset, length);
+                    results.flush();
+                } finally {
+                    endWrite(bytes[offset + length - 1] != '\n');
                 }
             }
         };
+    }
+
+    private synchronized void startWrite() {
+        clear();
+        writesUnderWay++;
+    }
+
+    private synchronized void endWrite(boolean midLine) {
+        writesUnderWay--;
+        resultsEndMidLine = midLine;
     }
 
     private String eraser() {

@@ -2,18 +2,19 @@ package dev.bellows.cli.view;
 
 import dev.bellows.cli.Surroundings;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Shows a graph as it runs. */
 public interface Progress {
     /** A table that is redrawn in place on a terminal, and plain lines anywhere else. */
-    static Progress of(Surroundings surroundings) {
+    static Progress of(Surroundings surroundings, PrintStream err) {
         Matcher size = Pattern.compile("([1-9]\\d{0,3}) ([1-9]\\d{0,3})")
                 .matcher(surroundings.variables().getOrDefault(Surroundings.TERMINAL_SIZE, ""));
         return size.matches()
-                ? new LiveView(surroundings.err(), Integer.parseInt(size.group(1)), Integer.parseInt(size.group(2)))
-                : new PlainLog(surroundings.err());
+                ? new LiveView(err, Integer.parseInt(size.group(1)), Integer.parseInt(size.group(2)))
+                : new PlainLog(err);
     }
 
     void show(Snapshot snapshot);

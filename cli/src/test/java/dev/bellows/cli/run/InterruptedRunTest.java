@@ -2,7 +2,6 @@ package dev.bellows.cli.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bellows.cli.Bellows;
 import dev.bellows.cli.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +32,7 @@ class InterruptedRunTest {
     void leavesNothingThatLooksCompleteAndTheNextRunWorks(boolean killed) throws Exception {
         Path scratch = Files.createDirectory(folder.resolve("tmp"));
         Cli cli = Cli.in(folder).with("TMPDIR", scratch.toString());
-        Process process = start(cli.manifest(SPEC.formatted("1e15")), scratch);
+        Process process = cli.startRun(cli.manifest(SPEC.formatted("1e15")));
         try {
             while (process.isAlive() && filesIn(folder.resolve("out")).isEmpty()) {
                 process.waitFor(50, TimeUnit.MILLISECONDS);
@@ -63,23 +62,6 @@ class InterruptedRunTest {
         assertThat(cli.published("out")).containsExactlyInAnyOrder("{\"k\":0}", "{\"k\":1}", "{\"k\":2}");
         assertThat(folder.resolve("out/_bellows")).doesNotExist();
         assertThat(scratch).isEmptyDirectory();
-    }
-
-    private Process start(String manifest, Path scratch) throws IOException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        var builder = new ProcessBuilder(
-                java,
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Bellows.class.getName(),
-                "run",
-                manifest);
-        builder.environment().put("TMPDIR", scratch.toString());
-        return builder.directory(folder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("log").toFile())
-                .start();
     }
 
     private static List<String> filesIn(Path output) throws IOException {

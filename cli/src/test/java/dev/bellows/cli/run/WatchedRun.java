@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -33,8 +34,10 @@ final class WatchedRun {
         var run = new WatchedRun();
         Manifest read = Manifests.check(Files.readString(manifest)).get(0);
         var surroundings = new Surroundings(Cli.ROOT, utf8(run.out), utf8(run.err), variables);
-        run.status = new LocalRun(read.graph(), LocalSetup.of(read, surroundings, scratch))
-                .until(elapsed -> enough.test(run) || elapsed.compareTo(PATIENCE) > 0);
+        Instant giveUp = Instant.now().plus(PATIENCE);
+        run.status = new LocalRun(
+                        read.graph(), LocalSetup.of(read, surroundings, scratch, surroundings.err()), new HeapWatch())
+                .until(latest -> enough.test(run) || Instant.now().isAfter(giveUp));
         return run;
     }
 
