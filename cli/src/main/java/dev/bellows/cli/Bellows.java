@@ -46,14 +46,15 @@ public final class Bellows {
     }
 
     public static void main(String[] args) {
+        Surroundings surroundings = Surroundings.ofProcess();
         int status = ExitCode.SOFTWARE;
         try {
-            status = new Bellows(Surroundings.ofProcess(), true).execute(args);
+            status = new Bellows(surroundings, true).execute(args);
         } catch (OutOfMemoryError e) {
-            System.err.println("bellows: " + HeapWatch.MESSAGE);
+            surroundings.err().println("bellows: " + HeapWatch.MESSAGE);
         } catch (RuntimeException | Error e) {
             // Exits all the same, or a stream vertex's threads would keep the process alive.
-            e.printStackTrace(System.err);
+            e.printStackTrace(surroundings.err());
         } finally {
             System.exit(status);
         }

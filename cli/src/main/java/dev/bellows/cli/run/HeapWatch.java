@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** Notes that some thread of a run has run out of heap, and then frees enough for the run to stop and clean up. */
 public final class HeapWatch {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
-    private static final int RESERVE_BYTES = (int) Math.min(4 << 20, HEAP_BYTES / 16);
+    private static final int RESERVE_BYTES = (int) Math.min(2 << 20, HEAP_BYTES / 32);
+    private static final int RESERVES = 4;
+    private static final byte[] FREED = {};
+    private static final long RESERVE_INTERVAL_NANOS = Duration.ofSeconds(3).toNanos();
     private static final int DEEPEST_CAUSE = 20;
 
     /** A soft reference that goes unread for a second per free MiB is cleared too, as when a laptop sleeps. */
@@ -18,13 +21,13 @@ public final class HeapWatch {
     public static final String MESSAGE = "ran out of memory with a heap of " + (HEAP_BYTES >> 20)
             + " MiB: raise -Xmx in BELLOWS_JAVA_OPTS, or lower --slots";
 
-    private volatile byte @Nullable [] reserve = new byte[RESERVE_BYTES];
+    /** Freed one at a time, because the thread that fills the heap may still be alive to take the first. */
+    private final byte[][] reserves = new byte[RESERVES][RESERVE_BYTES];
 
-    @SuppressWarnings("UnusedVariable") // It only takes up room.
-    private byte @Nullable [] reserveForExit = new byte[RESERVE_BYTES / 2];
-
+    private volatile boolean exhausted;
     private @Nullable Reference<Object> clearedWhenFull;
     private long lastPollNanos;
+    private volatile long exhaustedNanos;
 
     /**
      * The JVM throws one and the same error when it has no room for another. If closing a resource meets it too,
@@ -44,18 +47,35 @@ public final class HeapWatch {
     boolean note(Throwable thrown) {
         boolean outOfMemory = isOutOfMemory(thrown);
         if (outOfMemory) {
-            reserve = null;
+            markExhausted();
         }
         return outOfMemory;
     }
 
-    /** A task that would not stop may have taken the first reserve too. */
+    private void markExhausted() {
+        if (!exhausted) {
+            exhaustedNanos = System.nanoTime();
+            exhausted = true;
+            reserves[0] = FREED;
+        }
+    }
+
+    /** Frees a further reserve every few seconds, and keeps the last for {@link #freeRoomToExit}. */
+    void freeRoomToStop() {
+        long due = (System.nanoTime() - exhaustedNanos) / RESERVE_INTERVAL_NANOS;
+        for (int i = 1; i <= due && i < RESERVES - 1; i++) {
+            reserves[i] = FREED;
+        }
+    }
+
     void freeRoomToExit() {
-        reserveForExit = null;
+        for (int i = 0; i < RESERVES; i++) {
+            reserves[i] = FREED;
+        }
     }
 
     boolean isExhausted() {
-        return reserve == null;
+        return exhausted;
     }
 
     /**
@@ -67,7 +87,7 @@ public final class HeapWatch {
         if (clearedWhenFull == null || now - lastPollNanos > LONGEST_POLL_GAP_NANOS) {
             clearedWhenFull = new SoftReference<>(new Object());
         } else if (clearedWhenFull.get() == null) {
-            reserve = null;
+            markExhausted();
         }
         lastPollNanos = now;
     }

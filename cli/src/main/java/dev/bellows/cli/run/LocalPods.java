@@ -52,6 +52,7 @@ final class LocalPods implements AutoCloseable {
     }
 
     List<ObservedPod> observe() {
+        pods.values().forEach(Pod::failIfDead);
         pods.values().removeIf(pod -> pod.deleting && isGone(pod));
         return pods.values().stream()
                 .map(pod -> pod.deleting ? pod.observed.with(ObservedPod.Mark.DELETING) : pod.observed)
@@ -59,7 +60,7 @@ final class LocalPods implements AutoCloseable {
     }
 
     private boolean isGone(Pod pod) {
-        if (pod.observed.state().hasEnded() || !pod.thread.isAlive()) {
+        if (pod.observed.state().hasEnded()) {
             return true;
         }
         if (pod.observed.id().role() == Role.RUN && pod.graceLeftMillis() < STOP_GRACE.toMillis() / 2) {
@@ -125,6 +126,13 @@ final class LocalPods implements AutoCloseable {
                         TaskReport.Failure.retryable(heap.note(cause) ? HeapWatch.MESSAGE : cause.toString())));
             } catch (OutOfMemoryError e) {
                 heap.note(e);
+            }
+        }
+
+        /** With a full heap, a thread may fail to start, or die before it can report. */
+        private void failIfDead() {
+            if (!thread.isAlive() && !observed.state().hasEnded()) {
+                end(TaskReport.failed(TaskReport.Failure.retryable(HeapWatch.MESSAGE)));
             }
         }
 

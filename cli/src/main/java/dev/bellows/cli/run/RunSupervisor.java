@@ -7,6 +7,7 @@ import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Vertex;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -29,12 +30,16 @@ final class RunSupervisor implements AutoCloseable {
     private static final byte[] OUT_OF_MEMORY =
             ("bellows: " + HeapWatch.MESSAGE + System.lineSeparator()).getBytes(StandardCharsets.UTF_8);
 
+    private static final PrintStream SILENCE =
+            new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
+
     private final Graph graph;
     private final Duration longestRun;
     private final PrintStream standardError;
     private final QueuedOutput queue;
     private final PrintStream messages;
     private final HeapWatch heap = new HeapWatch();
+    private final boolean ownsProcess;
     private final boolean pollsHeap;
     private final @Nullable ChildProcesses children;
     private final StopSignal signal = new StopSignal(STOP_GRACE.plusSeconds(5));
@@ -53,6 +58,7 @@ final class RunSupervisor implements AutoCloseable {
         this.standardError = standardError;
         this.queue = new QueuedOutput(standardError);
         this.messages = new PrintStream(queue, true, StandardCharsets.UTF_8);
+        this.ownsProcess = ownsProcess;
         this.pollsHeap = ownsProcess && TopicLayout.usesKafka(graph);
         boolean runsUserCode = graph.vertices().stream().anyMatch(RunSupervisor::runsUserCode);
         this.children = ownsProcess && runsUserCode ? new ChildProcesses() : null;
@@ -126,6 +132,7 @@ final class RunSupervisor implements AutoCloseable {
         }
         if (heap.isExhausted()) {
             heap.freeRoomToExit();
+            muteLibraries();
             reportOutOfMemory();
             return ExitCode.SOFTWARE;
         }
@@ -162,7 +169,10 @@ final class RunSupervisor implements AutoCloseable {
     /** With a full heap this allocates nothing, since each attempt would wait for a whole collection. */
     private boolean isOutOfTime() {
         try {
-            if (pollsHeap && !heap.isExhausted()) {
+            if (heap.isExhausted()) {
+                heap.freeRoomToStop();
+                muteLibraries();
+            } else if (pollsHeap) {
                 heap.poll();
             }
             noteStopping(isStopRequested() || isPastDeadline());
@@ -173,6 +183,13 @@ final class RunSupervisor implements AutoCloseable {
             noteStopping(heap.note(e));
         }
         return stopping && System.nanoTime() - giveUpNanos > 0;
+    }
+
+    /** Their stack traces would bury the message, and show only where memory happened to be wanted. */
+    private void muteLibraries() {
+        if (ownsProcess) {
+            System.setErr(SILENCE);
+        }
     }
 
     private void noteStopping(boolean isDue) {
