@@ -7,6 +7,7 @@ import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Format;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.Listing;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
@@ -194,8 +195,10 @@ class ParquetTest {
 
     private void verifyChecksumsInTwoTasks() throws IOException {
         try (var stores = new FileStores(folder, Map.of())) {
+            String path = stores.complete("a.parquet");
+            List<StoredFile> files = Listing.of(stores.holding(path), path).files();
             for (int task = 0; task < 2; task++) {
-                for (Split split : Split.share(Listing.of("a.parquet", stores), task, 2)) {
+                for (Split split : Split.share(files, task, 2)) {
                     PageChecksums.verify(stores.holding(split.file().path()), split);
                 }
             }
