@@ -703,6 +703,16 @@ spec:
                                 description: "The character between CSV fields. Default:\
                                   \ found from the file."
                                 type: "string"
+                              encoding:
+                                description: "The encoding of text files that have\
+                                  \ no byte-order mark, such as windows-1252. Default:\
+                                  \ UTF-8."
+                                type: "string"
+                              escape:
+                                description: "The character before a quote inside\
+                                  \ a quoted CSV value, such as a backslash. Default:\
+                                  \ a second quote."
+                                type: "string"
                               format:
                                 description: "Default: by each file's extension, or\
                                   \ JsonLines for a topic."
@@ -719,6 +729,10 @@ spec:
                                 type: "boolean"
                               path:
                                 description: "A file, folder or glob, local or s3://."
+                                type: "string"
+                              quote:
+                                description: "The character around CSV values, or\
+                                  \ None. Default: the double quote."
                                 type: "string"
                               start:
                                 description: "Where a topic is first read from. Default:\
@@ -752,7 +766,8 @@ spec:
                               escapeFormulas:
                                 description: "For Csv: puts an apostrophe before text\
                                   \ that a spreadsheet would take for a formula. Default:\
-                                  \ false."
+                                  \ all such text but numbers, phone numbers and one\
+                                  \ word after +, - or @."
                                 type: "boolean"
                               format:
                                 description: "Default: by the path's extension, else\

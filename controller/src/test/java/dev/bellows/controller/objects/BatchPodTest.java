@@ -65,7 +65,7 @@ class BatchPodTest {
 
     @Test
     void onlyAPodThatRunsAQueryGetsTheVariableThatTheJvmAnnouncesInItsLog() {
-        String spec = "vertices: [{name: work, steps: [generate: {count: 1, fields: {n: i}}, sql: SELECT 1]}]";
+        String spec = "vertices: [{name: work, steps: [generate: {count: 1, fields: {k: i}}, sql: SELECT 1]}]";
         var publish = new TaskAssignment(Role.PUBLISH, "work", 0, 1, 0, 0, List.of(), Map.of());
         var start = new Action.StartPod(new PodId(1, "work", 0, Role.PUBLISH, 0, 0), publish, 0);
 

@@ -191,7 +191,7 @@ class StreamPlannerTest {
                 scaling: {window: 12s, scaleDownDelay: 30s, min: 0}
                 vertices:
                   - {name: source, steps: [read: {topic: in}]}
-                  - {name: count, steps: [aggregate: {fields: {n: count()}, window: {size: 1m}}, write: {topic: out}]}
+                  - {name: count, steps: [aggregate: {fields: {total: count()}, window: {size: 1m}}, write: {topic: out}]}
                 edges: [{from: source, to: count, key: [k]}]
                 """, 0);
 

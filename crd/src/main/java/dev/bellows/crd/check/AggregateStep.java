@@ -48,7 +48,7 @@ final class AggregateStep {
             field.refuseIf(
                     window != null && (name.equals("windowStart") || name.equals("windowEnd")),
                     "is a field that the window emits already");
-            fields.put(Values.fieldName(name, field), aggregation(call, field));
+            fields.put(Values.fieldNameAsKey(name, field), aggregation(call, field));
         });
         return new Operation.Aggregate(input.key(), fields, window);
     }

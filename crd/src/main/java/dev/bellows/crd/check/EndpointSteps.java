@@ -7,6 +7,7 @@ import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;
+import java.nio.charset.Charset;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the steps at which records enter and leave a graph: read, generate and write. */
 final class EndpointSteps {
     private static final String STANDARD_OUTPUT = "-";
+    private static final String FREE_PUNCTUATION = "one ASCII punctuation character other than a delimiter";
 
     private EndpointSteps() {}
 
@@ -23,11 +25,14 @@ final class EndpointSteps {
         place.refuseIf((spec.path() == null) == (spec.topic() == null), "needs either a path or a topic");
         spec.columns()
                 .keySet()
-                .forEach(name -> Values.fieldName(name, place.at("columns").at(name)));
+                .forEach(name -> Values.fieldNameAsKey(name, place.at("columns").at(name)));
         if (spec.topic() != null) {
             place.at("topic").refuseIf(mode == Mode.BATCH, "a topic never ends, so a batch vertex cannot read one");
             place.at("delimiter").refuseIf(spec.delimiter() != null, "is only for files");
             place.at("header").refuseIf(spec.header() != null, "is only for files");
+            place.at("encoding").refuseIf(spec.encoding() != null, "is only for files");
+            place.at("quote").refuseIf(spec.quote() != null, "is only for files");
+            place.at("escape").refuseIf(spec.escape() != null, "is only for files");
             return new Operation.ReadTopic(
                     Values.topic(spec.topic(), place.at("topic")),
                     topicFormat(spec.format(), place),
@@ -41,8 +46,18 @@ final class EndpointSteps {
         place.at("start").refuseIf(spec.start() != null, "is only for topics");
         place.at("format").refuseIf(spec.format() == Format.BYTES, "Bytes is only for topics");
         String path = spec.path() == null ? "" : Values.path(spec.path(), place.at("path"));
+        Character delimiter = delimiter(spec.delimiter(), place.at("delimiter"));
+        String quote = quote(spec, place.at("quote"));
+        Character escape = escape(spec, quote, place.at("escape"));
         return new Operation.ReadFiles(
-                path, spec.format(), spec.columns(), delimiter(spec.delimiter(), place.at("delimiter")), spec.header());
+                path,
+                spec.format(),
+                spec.columns(),
+                delimiter,
+                spec.header(),
+                encoding(spec, place.at("encoding")),
+                quote,
+                escape);
     }
 
     static Operation generate(GenerateSpec spec, Mode mode, Place place) {
@@ -55,7 +70,7 @@ final class EndpointSteps {
         Map<String, Expression> fields = new HashMap<>();
         spec.fields().forEach((name, source) -> {
             Place field = place.at("fields").at(name);
-            fields.put(Values.fieldName(name, field), Values.overIndex(source, field));
+            fields.put(Values.fieldNameAsKey(name, field), Values.overIndex(source, field));
         });
         return new Operation.Generate(spec.count(), spec.rate(), fields);
     }
@@ -115,6 +130,54 @@ final class EndpointSteps {
             case ".parquet" -> Format.PARQUET;
             default -> Format.JSON_LINES;
         };
+    }
+
+    private static @Nullable String encoding(ReadSpec spec, Place place) {
+        String name = spec.encoding();
+        if (name == null) {
+            return null;
+        }
+        place.refuseIf(spec.format() == Format.PARQUET, "is only for text files");
+        try {
+            return Charset.forName(name).name();
+        } catch (IllegalArgumentException e) {
+            place.refuse(
+                    Values.quoted(name) + " is not an encoding; write it like windows-1252, UTF-16LE or Shift_JIS");
+            return null;
+        }
+    }
+
+    private static @Nullable String quote(ReadSpec spec, Place place) {
+        String quote = spec.quote();
+        if (quote == null) {
+            return null;
+        }
+        place.refuseIf(spec.format() != null && spec.format() != Format.CSV, "is only for the format Csv");
+        if (quote.isEmpty() || quote.equalsIgnoreCase("None")) {
+            return "";
+        }
+        place.refuseIf(!isFreePunctuation(quote, spec), "must be None, or " + FREE_PUNCTUATION);
+        return quote;
+    }
+
+    private static @Nullable Character escape(ReadSpec spec, @Nullable String quote, Place place) {
+        String escape = spec.escape();
+        if (escape == null) {
+            return null;
+        }
+        place.refuseIf(spec.format() != null && spec.format() != Format.CSV, "is only for the format Csv");
+        place.refuseIf("".equals(quote), "works inside quotes, and quote is None");
+        if (!isFreePunctuation(escape, spec)) {
+            place.refuse("must be " + FREE_PUNCTUATION + "; write a backslash as '\\'");
+            return null;
+        }
+        return escape.charAt(0);
+    }
+
+    /** Without a stated delimiter, any of the usual ones may turn out to be the file's. */
+    private static boolean isFreePunctuation(String text, ReadSpec spec) {
+        return text.matches("\\p{Punct}")
+                && !(spec.delimiter() == null ? ",;|".contains(text) : text.equals(spec.delimiter()));
     }
 
     private static @Nullable Character delimiter(@Nullable String text, Place place) {

@@ -43,7 +43,7 @@ final class OperationReader {
     private static Operation set(Map<String, String> sources, Place place) {
         Map<String, Expression> fields = new HashMap<>();
         sources.forEach((name, source) ->
-                fields.put(Values.fieldName(name, place.at(name)), Values.expression(source, place.at(name))));
+                fields.put(Values.fieldNameAsKey(name, place.at(name)), Values.expression(source, place.at(name))));
         return new Operation.SetFields(fields);
     }
 

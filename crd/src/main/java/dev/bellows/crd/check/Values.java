@@ -104,11 +104,16 @@ final class Values {
 
     static String fieldName(String name, Place place) {
         place.refuseIf(name.isEmpty(), "a field needs a name");
-        if (name.equals("true") || name.equals("false")) {
-            place.warn("this field is named " + name
-                    + ": YAML reads y, n, yes, no, on and off as booleans unless they are quoted");
-        }
         return name;
+    }
+
+    /** kubectl sends the unquoted key {@code n} as the text "false", so here the two cannot be told apart. */
+    static String fieldNameAsKey(String name, Place place) {
+        place.refuseIf(
+                name.equals("true") || name.equals("false"),
+                "a field cannot be named %s, which is how YAML reads an unquoted %s; put the name in quotes"
+                        .formatted(name, name.equals("true") ? "y, yes or on" : "n, no or off"));
+        return fieldName(name, place);
     }
 
     static String quoted(String text) {

@@ -28,6 +28,21 @@ public record ReadSpec(
         @JsonPropertyDescription("Whether a CSV file names its columns in its first row. Default: true.") @Nullable
         Boolean header,
 
+        @JsonPropertyDescription(
+                "The encoding of text files that have no byte-order mark, such as windows-1252. Default: UTF-8.")
+        @Nullable
+        String encoding,
+
+        @JsonPropertyDescription("The character around CSV values, or None. Default: the double quote.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable
+        String quote,
+
+        @JsonPropertyDescription(
+                "The character before a quote inside a quoted CSV value, such as a backslash. Default: a second quote.")
+        @Nullable
+        String escape,
+
         @JsonPropertyDescription("Where a topic is first read from. Default: Earliest.")
         Operation.ReadTopic.@Nullable Start start) {
     public ReadSpec {

@@ -26,7 +26,7 @@ public record WriteSpec(
         Operation.WriteFiles.@Nullable IfExists ifExists,
 
         @JsonPropertyDescription(
-                "For Csv: puts an apostrophe before text that a spreadsheet would take for a formula. Default: false.")
+                "For Csv: puts an apostrophe before text that a spreadsheet would take for a formula. Default: all such text but numbers, phone numbers and one word after +, - or @.")
         @Nullable
         Boolean escapeFormulas,
 

@@ -203,10 +203,59 @@ class GraphReaderTest {
         assertThat(problems).singleElement().asString().contains(expected);
     }
 
-    @Test
-    void warnsOfAFieldThatYamlTurnedIntoABoolean() {
-        Checked checked = Specs.check("vertices: [{name: a, steps: [{generate: {count: 1, fields: {n: i}}}]}]");
+    /** kubectl turns such a key into the text "true" or "false", which is what the operator gets. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {aggregate: {fields: {n: count()}}}       | aggregate.fields.false
+            {aggregate: {fields: {"false": count()}}} | aggregate.fields.false
+            {set: {y: r.k}}                           | set.true
+            {set: {"true": r.k}}                      | set.true
+            """)
+    void refusesAFieldThatYamlTurnedIntoABoolean(String step, String path) {
+        assertThat(problems("vertices: [{name: a, steps: [%s, %s]}]".formatted(COUNTED, step)))
+                .singleElement()
+                .asString()
+                .startsWith("spec.vertices[0].steps[1]." + path)
+                .endsWith("put the name in quotes");
+    }
 
-        assertThat(checked.warnings()).singleElement().asString().contains("fields.false", "quoted");
+    @Test
+    void takesSuchANameInQuotes() {
+        assertThat(problems("vertices: [{name: a, steps: [%s, {set: {'n': r.k}}, {select: ['n', 'true']}]}]"
+                        .formatted(COUNTED)))
+                .isEmpty();
+    }
+
+    @Test
+    void readsEncodingQuoteAndEscape() {
+        assertThat(readStep("encoding: cp1252, quote: \"'\", escape: '\\'"))
+                .isEqualTo(new Operation.ReadFiles("in", null, Map.of(), null, null, "windows-1252", "'", '\\'));
+        assertThat(List.of(readStep("quote: None"), readStep("quote: ''")))
+                .containsOnly(new Operation.ReadFiles("in", null, Map.of(), null, null, null, "", null));
+    }
+
+    private static Operation readStep(String fields) {
+        return graph("vertices: [{name: a, steps: [{read: {path: in, %s}}]}]".formatted(fields))
+                .vertex("a")
+                .steps()
+                .get(0)
+                .operation();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            encoding: ansi                   | encoding: 'ansi' is not an encoding
+            encoding: UTF-8, format: Parquet | encoding: is only for text files
+            quote: ab                        | quote: must be None, or one ASCII punctuation character
+            quote: ';'                       | quote: must be None, or one ASCII punctuation character
+            quote: "'", format: Text         | quote: is only for the format Csv
+            escape: ':', delimiter: ':'      | escape: must be one ASCII punctuation character
+            escape: '^', quote: None         | escape: works inside quotes
+            """)
+    void refusesAnEncodingQuoteOrEscapeThatCannotWork(String fields, String expected) {
+        assertThat(problems("vertices: [{name: a, steps: [{read: {path: in, %s}}]}]".formatted(fields)))
+                .singleElement()
+                .asString()
+                .contains(expected);
     }
 }

@@ -17,16 +17,34 @@ public sealed interface Operation {
         return this instanceof UserClass userClass ? userClass.key() : List.of();
     }
 
-    /** Reads a file, folder or glob. A null format, delimiter or header is worked out for each file. */
+    /**
+     * Reads a file, folder or glob. A null format, delimiter or header is worked out for each file.
+     *
+     * @param encoding of text without a byte-order mark; null for UTF-8
+     * @param quote one character, or empty for none; null for {@code "}
+     * @param escape what may stand before a quote inside quotes, besides a second quote
+     */
     record ReadFiles(
             String path,
             @Nullable Format format,
             Map<String, ColumnType> columns,
             @Nullable Character delimiter,
-            @Nullable Boolean header)
+            @Nullable Boolean header,
+            @Nullable String encoding,
+            @Nullable String quote,
+            @Nullable Character escape)
             implements Operation {
         public ReadFiles {
             columns = Sorted.copyOf(columns);
+        }
+
+        public ReadFiles(
+                String path,
+                @Nullable Format format,
+                Map<String, ColumnType> columns,
+                @Nullable Character delimiter,
+                @Nullable Boolean header) {
+            this(path, format, columns, delimiter, header, null, null, null);
         }
     }
 
@@ -135,7 +153,6 @@ public sealed interface Operation {
     /** Each of the step's inputs is a table under its own name; its only input, or the step before it, is also {@code input}. */
     record Sql(String query) implements Operation {}
 
-    /** {@code escapeFormulas} is true or null, so that a plan that does not use it keeps its bytes, and so its name. */
     record WriteFiles(
             String path,
             Format format,
@@ -144,15 +161,14 @@ public sealed interface Operation {
             @Nullable Boolean escapeFormulas) implements Operation {
         public WriteFiles {
             partitionBy = List.copyOf(partitionBy);
-            escapeFormulas = trueOrNull(escapeFormulas);
         }
 
         public WriteFiles(String path, Format format, List<String> partitionBy, IfExists ifExists) {
             this(path, format, partitionBy, ifExists, null);
         }
 
-        public boolean escapesFormulas() {
-            return escapeFormulas != null;
+        public FormulaEscape formulaEscape() {
+            return FormulaEscape.of(escapeFormulas);
         }
 
         public enum IfExists {
@@ -179,22 +195,14 @@ public sealed interface Operation {
         }
     }
 
-    /** A write to {@code "-"}: standard output. {@code escapeFormulas} is as in {@link WriteFiles}. */
+    /** A write to {@code "-"}: standard output. */
     record Print(Format format, @Nullable Boolean escapeFormulas) implements Operation {
-        public Print {
-            escapeFormulas = trueOrNull(escapeFormulas);
-        }
-
         public Print(Format format) {
             this(format, null);
         }
 
-        public boolean escapesFormulas() {
-            return escapeFormulas != null;
+        public FormulaEscape formulaEscape() {
+            return FormulaEscape.of(escapeFormulas);
         }
-    }
-
-    private static @Nullable Boolean trueOrNull(@Nullable Boolean flag) {
-        return Boolean.TRUE.equals(flag) ? flag : null;
     }
 }

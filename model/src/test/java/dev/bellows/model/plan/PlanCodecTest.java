@@ -7,6 +7,7 @@ import dev.bellows.fuzz.Fuzz;
 import dev.bellows.model.VersionedJson;
 import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.FormulaEscape;
 import dev.bellows.model.graph.Operation;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -31,14 +33,18 @@ class PlanCodecTest {
     }
 
     @Test
-    void storesEscapeFormulasOnlyWhereItIsOn() throws IOException {
+    void storesEscapeFormulasOnlyWhereItIsSet() throws IOException {
         String on = sample("plan-v1-escape-formulas.json").replace("\n", "");
         VertexPlan plan = PlanCodec.decode(gzip(on));
         VertexPlan off = PlanCodec.decode(gzip(on.replace("true", "false")));
+        VertexPlan unset = PlanCodec.decode(gzip(on.replace("\"escapeFormulas\":true,", "")));
 
         assertThat(plan.steps().get(2).operation()).isEqualTo(new Operation.Print(Format.CSV, true));
         assertThat(gunzip(PlanCodec.encode(plan))).isEqualTo(on);
-        assertThat(gunzip(PlanCodec.encode(off))).isEqualTo(on.replace("\"escapeFormulas\":true,", ""));
+        assertThat(gunzip(PlanCodec.encode(off))).isEqualTo(on.replace("true", "false"));
+        assertThat(List.of(plan, off, unset))
+                .extracting(each -> ((Operation.Print) each.steps().get(2).operation()).formulaEscape())
+                .containsExactly(FormulaEscape.ALL, FormulaEscape.NONE, FormulaEscape.RUNNABLE);
     }
 
     @Test

@@ -115,7 +115,7 @@ enum Arithmetic {
             if (right instanceof Duration span) {
                 Duration signed = this == MINUS ? span.negated() : span;
                 if (start instanceof Instant time) {
-                    return time.plus(signed);
+                    return Conversions.withinYears(time.plus(signed));
                 } else if (start instanceof Duration other) {
                     return other.plus(signed);
                 }

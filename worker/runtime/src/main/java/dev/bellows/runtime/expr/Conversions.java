@@ -19,6 +19,11 @@ final class Conversions {
     /** Parsing takes time in the square of the digits. */
     private static final int LONGEST_DECIMAL_TEXT = 2 * LONGEST_SCALE + 2;
 
+    /** CEL's range: 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z. */
+    private static final long FIRST_SECOND = -62_135_596_800L;
+
+    private static final long LAST_SECOND = 253_402_300_799L;
+
     private Conversions() {}
 
     static @Nullable Long toInt(@Nullable Object value) {
@@ -110,14 +115,26 @@ final class Conversions {
     static @Nullable Instant toTimestamp(@Nullable Object value) {
         try {
             if (value instanceof String text) {
-                return OffsetDateTime.parse(text).toInstant();
+                return withinYears(OffsetDateTime.parse(text).toInstant());
             } else if (value instanceof Long seconds) {
+                if (seconds < FIRST_SECOND || seconds > LAST_SECOND) {
+                    throw new BadRecordException(
+                            "timestamp() takes seconds, and %d is outside the years 1 to 9999: for milliseconds, write timestamp(ms / 1000) + duration(string(ms %% 1000) + 'ms')"
+                                    .formatted(seconds));
+                }
                 return Instant.ofEpochSecond(seconds);
             }
         } catch (DateTimeException e) {
             throw cannotConvert(value, "a timestamp");
         }
         return Comparisons.dateAsTimestamp(value) instanceof Instant time ? time : null;
+    }
+
+    static Instant withinYears(Instant time) {
+        if (time.getEpochSecond() < FIRST_SECOND || time.getEpochSecond() > LAST_SECOND) {
+            throw new BadRecordException("the timestamp " + time + " is outside the years 1 to 9999");
+        }
+        return time;
     }
 
     private static BadRecordException cannotConvert(@Nullable Object value, String type) {

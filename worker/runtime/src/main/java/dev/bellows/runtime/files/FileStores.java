@@ -2,7 +2,6 @@ package dev.bellows.runtime.files;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -33,22 +32,18 @@ public final class FileStores implements Closeable {
             return scheme.group().toLowerCase(Locale.ROOT)
                     + path.substring(scheme.end()).replaceFirst("/+$", "");
         }
+        String local = hasScheme ? path.substring(scheme.end()) : path;
         try {
-            return baseDirectory
-                    .resolve(hasScheme ? path.substring(scheme.end()) : path)
-                    .normalize()
-                    .toString();
-        } catch (InvalidPathException e) {
-            throw new UnusableFileException(
-                    "%s is not a usable path (%s). Names outside ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8"
-                            .formatted(path, e.getReason()),
-                    e);
+            return LocalPaths.text(LocalPaths.of(local.startsWith("/") ? local : base() + "/" + local)
+                    .normalize());
+        } catch (IllegalArgumentException e) {
+            throw new UnusableFileException("%s is not a usable path: %s".formatted(path, e.getMessage()), e);
         }
     }
 
     /** The base directory's complete path. */
     public String base() {
-        return baseDirectory.toString();
+        return LocalPaths.text(baseDirectory);
     }
 
     /** What comes before {@code ://} in a complete path, or {@code file}. */

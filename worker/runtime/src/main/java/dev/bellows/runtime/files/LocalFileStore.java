@@ -37,7 +37,7 @@ final class LocalFileStore implements FileStore {
 
     @Override
     public Optional<StoredFile> find(String path) throws IOException {
-        Path file = Path.of(path);
+        Path file = LocalPaths.of(path);
         try {
             return Files.isRegularFile(file)
                     ? Optional.of(described(path, Files.readAttributes(file, BasicFileAttributes.class)))
@@ -49,7 +49,7 @@ final class LocalFileStore implements FileStore {
 
     @Override
     public List<StoredFile> list(String folder, Predicate<String> worthEntering) throws IOException {
-        Path root = Path.of(folder.isEmpty() ? "/" : folder);
+        Path root = LocalPaths.of(folder.isEmpty() ? "/" : folder);
         List<StoredFile> found = new ArrayList<>();
         if (!Files.isDirectory(root)) {
             return found;
@@ -64,7 +64,7 @@ final class LocalFileStore implements FileStore {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
                 if (attributes.isRegularFile()) {
-                    found.add(described(file.toString(), attributes));
+                    found.add(described(LocalPaths.text(file), attributes));
                 }
                 return FileVisitResult.CONTINUE;
             }
@@ -80,7 +80,7 @@ final class LocalFileStore implements FileStore {
             }
 
             private boolean isWanted(Path directory) {
-                return directory.equals(root) || worthEntering.test(directory.toString());
+                return directory.equals(root) || worthEntering.test(LocalPaths.text(directory));
             }
         });
         return found;
@@ -91,7 +91,7 @@ final class LocalFileStore implements FileStore {
     public InputStream open(StoredFile file, long offset) throws IOException {
         FileChannel channel;
         try {
-            channel = FileChannel.open(Path.of(file.path())).position(offset);
+            channel = FileChannel.open(LocalPaths.of(file.path())).position(offset);
         } catch (NoSuchFileException e) {
             throw new ChangedFileException(file);
         }
@@ -114,7 +114,7 @@ final class LocalFileStore implements FileStore {
 
     @Override
     public OutputStream create(String path) throws IOException {
-        Path file = Path.of(path);
+        Path file = LocalPaths.of(path);
         FileChannel channel = withParents(
                 file,
                 () -> FileChannel.open(
@@ -142,11 +142,11 @@ final class LocalFileStore implements FileStore {
     /** Renames a folder, which fails if the target holds a file. Not every volume has hard links. */
     @Override
     public void createIfAbsent(String path, byte[] content) throws IOException {
-        Path file = Path.of(path);
+        Path file = LocalPaths.of(path);
         Path folder = Objects.requireNonNull(file.getParent());
-        Path draft = Path.of(
-                folder + "." + Long.toHexString(ThreadLocalRandom.current().nextLong()));
-        try (OutputStream out = create(draft.resolve(file.getFileName()).toString())) {
+        Path draft = LocalPaths.of(LocalPaths.text(folder) + "."
+                + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+        try (OutputStream out = create(LocalPaths.text(draft.resolve(file.getFileName())))) {
             out.write(content);
         }
         try {
@@ -162,7 +162,7 @@ final class LocalFileStore implements FileStore {
     @Override
     public Optional<byte[]> read(String path) throws IOException {
         try {
-            return Optional.of(Files.readAllBytes(Path.of(path)));
+            return Optional.of(Files.readAllBytes(LocalPaths.of(path)));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
@@ -171,8 +171,8 @@ final class LocalFileStore implements FileStore {
     @Override
     public void move(List<Move> moves) throws IOException {
         for (Move move : moves) {
-            Path from = Path.of(move.from().path());
-            Path to = Path.of(move.to());
+            Path from = LocalPaths.of(move.from().path());
+            Path to = LocalPaths.of(move.to());
             withParents(to, () -> Files.exists(from) ? Files.move(from, to, StandardCopyOption.ATOMIC_MOVE) : to);
         }
     }
@@ -180,20 +180,20 @@ final class LocalFileStore implements FileStore {
     @Override
     public void delete(List<String> paths) throws IOException {
         for (String path : paths) {
-            Files.deleteIfExists(Path.of(path));
+            Files.deleteIfExists(LocalPaths.of(path));
         }
     }
 
     @Override
     public void deleteFolder(String folder) throws IOException {
-        if (Files.isDirectory(Path.of(folder))) {
-            Folders.remove(Path.of(folder));
+        if (Files.isDirectory(LocalPaths.of(folder))) {
+            Folders.remove(LocalPaths.of(folder));
         }
     }
 
     @Override
     public void deleteIfEmpty(String folder) throws IOException {
-        deleteIfEmpty(Path.of(folder));
+        deleteIfEmpty(LocalPaths.of(folder));
     }
 
     private static boolean deleteIfEmpty(Path path) throws IOException {
@@ -205,13 +205,17 @@ final class LocalFileStore implements FileStore {
                 return false;
             }
         }
-        // File.delete declines, without an exception, a folder that holds something or is a mount point.
-        return path.toFile().delete();
+        try {
+            return Files.deleteIfExists(path);
+        } catch (FileSystemException e) {
+            // It has just gained a file, or is a mount point.
+            return false;
+        }
     }
 
     @Override
     public String resolveLinks(String path) throws IOException {
-        return resolveLinks(Path.of(path.isEmpty() ? "/" : path)).toString();
+        return LocalPaths.text(resolveLinks(LocalPaths.of(path.isEmpty() ? "/" : path)));
     }
 
     private static Path resolveLinks(Path path) throws IOException {

@@ -11,32 +11,44 @@ import org.jspecify.annotations.Nullable;
 /** Folders named {@code field=value}, as Hive, Spark and DuckDB write and read them. */
 public final class PartitionPaths {
     private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    private static final String ESCAPED_BY_HIVE = "\"#%'*/:=?\\{[]^\u007f";
     private static final int LONGEST_NAME = 255;
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     private PartitionPaths() {}
 
-    /** One folder's name. It is plain ASCII, and no value can make it more than one name or a hidden one. */
+    /** One folder's name. No value can make it more than one name or a hidden one. */
     public static String folderName(String field, @Nullable String value) {
-        String escaped = value == null ? NULL : value.equals(NULL) ? "%5F" + NULL.substring(1) : escape(value);
+        String escaped = value == null || value.isEmpty()
+                ? NULL
+                : value.equals(NULL) ? "%5F" + NULL.substring(1) : escape(value);
         String name = escape(field).replaceFirst("^\\.", "%2E") + "=" + escaped;
-        if (name.length() > LONGEST_NAME) {
-            throw new BadRecordException("the value of %s makes a folder's name of %d characters, and the limit is %d"
-                    .formatted(field, name.length(), LONGEST_NAME));
+        int bytes = name.getBytes(StandardCharsets.UTF_8).length;
+        if (bytes > LONGEST_NAME) {
+            throw new BadRecordException("the value of %s makes a folder's name of %d bytes, and the limit is %d"
+                    .formatted(field, bytes, LONGEST_NAME));
         }
         return name;
     }
 
     private static String escape(String text) {
         var escaped = new StringBuilder();
-        for (byte b : text.getBytes(StandardCharsets.UTF_8)) {
-            if (b > 0 && (Character.isLetterOrDigit(b) || b == '-' || b == '_' || b == '.')) {
-                escaped.append((char) b);
+        // Half a surrogate pair has no UTF-8, and becomes a question mark here, in time to be escaped.
+        for (char c : new String(text.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8).toCharArray()) {
+            if (c < ' ' || ESCAPED_BY_HIVE.indexOf(c) >= 0) {
+                escaped.append('%').append(HEX.toHexDigits((byte) c));
             } else {
-                escaped.append('%').append(HEX.toHexDigits(b));
+                escaped.append(c);
             }
         }
         return escaped.toString();
+    }
+
+    /** The partition of a file within an output folder, however its values are spelled. Empty and null are one. */
+    public static Map<String, @Nullable String> partitionOf(String relativePath) {
+        Map<String, @Nullable String> fields = fieldsOf("/" + relativePath, "");
+        fields.replaceAll((field, value) -> "".equals(value) ? null : value);
+        return fields;
     }
 
     /** The fields that a file's folders name, leaving out the folders of the base directory. */

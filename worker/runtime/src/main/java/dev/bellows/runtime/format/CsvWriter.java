@@ -1,5 +1,6 @@
 package dev.bellows.runtime.format;
 
+import dev.bellows.model.graph.FormulaEscape;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import dev.bellows.runtime.row.SchemaCache;
@@ -7,6 +8,7 @@ import dev.bellows.runtime.row.Values;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** RFC 4180 with a header and LF line ends. */
@@ -14,14 +16,18 @@ final class CsvWriter implements RecordWriter {
     /** What makes a spreadsheet take a cell for a formula. */
     private static final String FORMULA_STARTS = "=+-@\t\r";
 
+    /** A number or a phone number, or one word. A call needs a name and then a bracket, a bar or an exclamation mark. */
+    private static final Pattern CALLS_NOTHING = Pattern.compile(
+            "[-+][\\d\\p{Sc}\\p{Zs}.,'()/%-]*+(?:(?:[eE][-+]?|x|ext\\.? ?)\\d++)?|[-+@][\\p{L}\\p{M}\\p{N}_.-]*+");
+
     private final OutputStream out;
-    private final boolean escapeFormulas;
+    private final FormulaEscape escape;
     private final Schema header;
     private final SchemaCache<int[]> positions;
     private final StringBuilder line = new StringBuilder();
 
-    CsvWriter(OutputStream out, Schema header, boolean escapeFormulas) throws IOException {
-        this.escapeFormulas = escapeFormulas;
+    CsvWriter(OutputStream out, Schema header, FormulaEscape escape) throws IOException {
+        this.escape = escape;
         this.out = out;
         this.header = header;
         this.positions = new SchemaCache<>(this::positionsIn);
@@ -45,11 +51,14 @@ final class CsvWriter implements RecordWriter {
     }
 
     private @Nullable Object cell(@Nullable Object value) {
-        if (!escapeFormulas || value instanceof Number) {
+        if (escape == FormulaEscape.NONE || value instanceof Number) {
             return value;
         }
         String text = Values.plainText(value);
-        return !text.isEmpty() && FORMULA_STARTS.indexOf(text.charAt(0)) >= 0 ? "'" + text : text;
+        if (text.isEmpty() || FORMULA_STARTS.indexOf(text.charAt(0)) < 0) {
+            return text;
+        }
+        return escape == FormulaEscape.RUNNABLE && CALLS_NOTHING.matcher(text).matches() ? text : "'" + text;
     }
 
     /** Where such a record has each column, or -1, followed by any fields that are not columns. */

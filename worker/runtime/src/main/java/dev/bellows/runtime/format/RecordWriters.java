@@ -2,6 +2,7 @@ package dev.bellows.runtime.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.FormulaEscape;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.format.parquet.ParquetFile;
 import dev.bellows.runtime.format.text.SingleRecords;
@@ -19,13 +20,13 @@ public final class RecordWriters {
     private static final int BUFFER_BYTES = 32 << 10;
 
     private final Format format;
-    private final boolean escapeFormulas;
+    private final FormulaEscape escapeFormulas;
     private final Compression compression;
     private final Workspace workspace;
     private final ParquetFile.Columns parquetColumns = new ParquetFile.Columns();
     private Schema columns = Schema.EMPTY;
 
-    public RecordWriters(Format format, boolean escapeFormulas, Compression compression, Workspace workspace) {
+    public RecordWriters(Format format, FormulaEscape escapeFormulas, Compression compression, Workspace workspace) {
         this.workspace = workspace;
         this.format = format;
         this.escapeFormulas = escapeFormulas;

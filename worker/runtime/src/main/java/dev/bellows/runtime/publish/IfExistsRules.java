@@ -55,7 +55,7 @@ final class IfExistsRules {
         }
         Set<String> others = new TreeSet<>();
         for (StoredFile file : existing) {
-            Map<String, @Nullable String> partition = partitionOf(file.path());
+            Map<String, @Nullable String> partition = PartitionPaths.partitionOf(file.path());
             if (!partition.isEmpty() && !written.contains(partition)) {
                 others.add(file.path().substring(0, file.path().lastIndexOf('/')));
             }
@@ -74,7 +74,7 @@ final class IfExistsRules {
             throws UnusableFileException {
         List<StoredFile> removed = new ArrayList<>();
         for (StoredFile file : existing) {
-            Map<String, @Nullable String> partition = partitionOf(file.path());
+            Map<String, @Nullable String> partition = PartitionPaths.partitionOf(file.path());
             boolean isData = !partition.isEmpty() || FolderLayout.isPart(file.path());
             // Such a file may hold records of the new partitions, which would then be there twice.
             if (isData && !partition.keySet().equals(Set.copyOf(write.partitionBy()))) {
@@ -90,11 +90,8 @@ final class IfExistsRules {
     }
 
     private static Set<Map<String, @Nullable String>> partitionsOf(List<StagedFile> files) {
-        return files.stream().map(file -> partitionOf(file.name())).collect(Collectors.toSet());
-    }
-
-    /** By value, so that two ways of escaping one value are one partition. */
-    private static Map<String, @Nullable String> partitionOf(String path) {
-        return PartitionPaths.fieldsOf("/" + path, "");
+        return files.stream()
+                .map(file -> PartitionPaths.partitionOf(file.name()))
+                .collect(Collectors.toSet());
     }
 }

@@ -75,7 +75,7 @@ final class FileSink implements Operator {
         var write = (Operation.WriteFiles) step.operation();
         folder = task.outputOf(step);
         var half = new Workspace(memoryBytes / 2, task.scratch());
-        writers = new RecordWriters(write.format(), write.escapesFormulas(), Compression.ofPath(write.path()), half);
+        writers = new RecordWriters(write.format(), write.formulaEscape(), Compression.ofPath(write.path()), half);
         attempt = task.id();
         // Unlike any other run's, so that appending and replacing never meet a name that is taken.
         String token = StoreLayout.digest(task.environment().run() + "/" + attempt + "/" + step.name());

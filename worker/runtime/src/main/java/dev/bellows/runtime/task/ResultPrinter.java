@@ -67,7 +67,7 @@ final class ResultPrinter {
         var print = (Operation.Print) step.operation();
         var writers = new RecordWriters(
                 print.format(),
-                print.escapesFormulas(),
+                print.formulaEscape(),
                 Compression.NONE,
                 new Workspace(task.host().memoryBytes(), task.scratch()));
         try (StoredRows stored = rowsOf(step);

@@ -147,6 +147,27 @@ class FormulaTest {
     }
 
     @Test
+    void aTimestampLiesInTheYears1To9999() {
+        assertThat(evaluate("timestamp(253402300799)")).isEqualTo(Instant.parse("9999-12-31T23:59:59Z"));
+        assertThat(evaluate("timestamp(-62135596800)")).isEqualTo(Instant.parse("0001-01-01T00:00:00Z"));
+        for (String source : List.of(
+                "timestamp(253402300800)",
+                "timestamp(-62135596801)",
+                "timestamp('+55840-11-08T22:13:20Z')",
+                "timestamp(253402300799) + duration('1s')")) {
+            assertThatThrownBy(() -> evaluate(source)).hasMessageContaining("outside the years 1 to 9999");
+        }
+    }
+
+    @Test
+    void millisecondsAreRefusedWithAConversionThatWorks() {
+        String advice = "timestamp(ms / 1000) + duration(string(ms % 1000) + 'ms')";
+
+        assertThatThrownBy(() -> evaluate("timestamp(1700000000123)")).hasMessageContaining(advice);
+        assertThat(evaluate(advice.replace("(ms", "(1700000000123"))).isEqualTo(Instant.ofEpochMilli(1700000000123L));
+    }
+
+    @Test
     void aConditionMustBeTrueOrFalse() {
         assertThatThrownBy(() -> new Condition(new Expression("r.n")).test(RECORD))
                 .hasMessage("`r.n`: gives int 7, not true or false");

@@ -1,13 +1,17 @@
 package dev.bellows.runtime.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 
 import dev.bellows.fuzz.Fuzz;
 import dev.bellows.runtime.row.BadRecordException;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PathsTest {
     @Test
@@ -34,10 +38,32 @@ class PathsTest {
                 .run(value -> {
                     String name = PartitionPaths.folderName("k", value);
 
-                    assertThat(name).matches("k=[\\w.%-]*");
+                    assertThat(name).matches("k=[^/\\\\=\\p{Cntrl}]+");
                     assertThat(PartitionPaths.fieldsOf("/out/" + name + "/part", "/base"))
-                            .isEqualTo(Map.of("k", value));
+                            .containsExactly(entry("k", value.isEmpty() ? null : value));
                 });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            São Paulo        | k=São Paulo                  | k=S%C3%A3o%20Paulo
+            a+b,c&(d)        | k=a+b,c&(d)                  | k=a%2Bb%2Cc%26%28d%29
+            09:30 50%/[x]{y} | k=09%3A30 50%25%2F%5Bx%5D%7By} | k=09%3A30%2050%25%2F%5Bx%5D%7By%7D
+            ''               | k=__HIVE_DEFAULT_PARTITION__ | k=
+                             | k=__HIVE_DEFAULT_PARTITION__ | k=
+            """)
+    void namesFoldersAsHiveDoesAndKnowsTheirEarlierSpelling(@Nullable String value, String name, String earlier) {
+        assertThat(PartitionPaths.folderName("k", value)).isEqualTo(name);
+        assertThat(PartitionPaths.partitionOf(earlier + "/old")).isEqualTo(PartitionPaths.partitionOf(name + "/new"));
+        assertThat(PartitionPaths.fieldsOf("/out/" + earlier + "/old", "/base"))
+                .containsExactly(entry("k", value == null ? "" : value));
+    }
+
+    @Test
+    void theLimitOnAFoldersNameCountsBytes() {
+        assertThat(PartitionPaths.folderName("k", "é".repeat(126))).hasSize(128);
+        assertThatThrownBy(() -> PartitionPaths.folderName("k", "é".repeat(127)))
+                .hasMessageContaining("256 bytes");
     }
 
     @Test

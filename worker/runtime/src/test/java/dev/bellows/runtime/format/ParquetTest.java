@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.FormulaEscape;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.Listing;
@@ -220,8 +221,8 @@ class ParquetTest {
     }
 
     private void write(Compression compression, List<Row> rows) throws IOException {
-        var writers =
-                new RecordWriters(Format.PARQUET, false, compression, new Workspace(32 << 10, folder.resolve("spill")));
+        var writers = new RecordWriters(
+                Format.PARQUET, FormulaEscape.NONE, compression, new Workspace(32 << 10, folder.resolve("spill")));
         try (var writer = new RollingWriter(writers, () -> Files.newOutputStream(folder.resolve("a.parquet")))) {
             for (Row row : rows) {
                 writers.admit(row);

@@ -78,10 +78,13 @@ class PublishTest {
 
         complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write("out", Format.JSON_LINES, "k")), 1);
 
-        assertThat(filesUnder(base.resolve("out"))).hasSize(keys.size() + 1);
+        // Empty and null share a folder, and _SUCCESS is one more file.
+        assertThat(filesUnder(base.resolve("out"))).hasSize(keys.size());
         assertThat(base.resolve("out/k=..%2F..%2Fx")).isDirectory();
         assertThat(complete(chain("show", List.of(), List.of(), read("out"), PRINT), 1))
-                .containsExactlyInAnyOrderElementsOf(records);
+                .containsExactlyInAnyOrderElementsOf(records.stream()
+                        .map(json -> json.replace("\"\"", "null"))
+                        .toList());
     }
 
     @Test
@@ -99,8 +102,14 @@ class PublishTest {
     void escapesFormulasInWhatItWritesButNotInWhatItPassesOn() throws IOException {
         var escaped = new Operation.WriteFiles("out", Format.CSV, List.of(), Operation.WriteFiles.IfExists.FAIL, true);
         var print = new Operation.Print(Format.CSV, true);
-        VertexPlan plan =
-                chain("a", List.of(), List.of(), generate(1, "'=1'"), escaped, print, write("exact", Format.CSV));
+        VertexPlan plan = chain(
+                "a",
+                List.of(),
+                List.of(),
+                generate(1, "'=1'"),
+                escaped,
+                print,
+                new Operation.WriteFiles("exact", Format.CSV, List.of(), Operation.WriteFiles.IfExists.FAIL, false));
 
         assertThat(complete(plan, 1)).containsExactly("n", "'=1");
         assertThat(filesUnder(base.resolve("out")).get(1)).hasContent("n\n'=1\n");

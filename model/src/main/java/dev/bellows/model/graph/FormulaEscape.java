@@ -1,0 +1,18 @@
+package dev.bellows.model.graph;
+
+import org.jspecify.annotations.Nullable;
+
+/** Which text in CSV output gets the apostrophe that keeps a spreadsheet from running it. */
+public enum FormulaEscape {
+    NONE,
+    /** All that starts like a formula, but for numbers, phone numbers and single words, which can call nothing. */
+    RUNNABLE,
+    ALL;
+
+    static FormulaEscape of(@Nullable Boolean escapeFormulas) {
+        if (escapeFormulas == null) {
+            return RUNNABLE;
+        }
+        return escapeFormulas ? ALL : NONE;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.bellows.runtime.files;
+
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+
+/**
+ * Absolute paths whose names are UTF-8 on disk, whatever the locale. The JVM encodes names by the locale, so under C or
+ * POSIX, as in most images, it can name nothing outside ASCII. A file URI carries the bytes themselves.
+ */
+public final class LocalPaths {
+    private LocalPaths() {}
+
+    public static Path of(String path) {
+        if (isAscii(path)) {
+            return Path.of(path);
+        }
+        String escaped = URLEncoder.encode(path, StandardCharsets.UTF_8);
+        return Path.of(URI.create("file://" + escaped.replace("+", "%20").replaceAll("(%2F)+", "/")));
+    }
+
+    static String text(Path path) {
+        String text = path.toString();
+        return isAscii(text) ? text : path.toUri().getPath().replaceFirst("/$", "");
+    }
+
+    private static boolean isAscii(String text) {
+        return text.chars().allMatch(c -> c < 128);
+    }
+}
