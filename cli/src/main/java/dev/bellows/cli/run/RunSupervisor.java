@@ -49,6 +49,7 @@ final class RunSupervisor implements AutoCloseable {
     private volatile int exitCode = ExitCode.SOFTWARE;
     private volatile @Nullable Throwable thrown;
     private boolean stopping;
+    private boolean staysFull;
     private long giveUpNanos;
 
     /** Only a run that {@code ownsProcess} takes the process's other threads and its children for its own. */
@@ -61,7 +62,7 @@ final class RunSupervisor implements AutoCloseable {
         this.ownsProcess = ownsProcess;
         this.pollsHeap = ownsProcess && TopicLayout.usesKafka(graph);
         boolean runsUserCode = graph.vertices().stream().anyMatch(RunSupervisor::runsUserCode);
-        this.children = ownsProcess && runsUserCode ? new ChildProcesses() : null;
+        this.children = ownsProcess && runsUserCode ? ChildProcesses.watch(heap) : null;
         if (ownsProcess) {
             Thread.setDefaultUncaughtExceptionHandler(this::reportUncaught);
         }
@@ -103,12 +104,15 @@ final class RunSupervisor implements AutoCloseable {
     /** As in the planner, the deadline does not cover the cleaning up after a success. */
     private boolean isPastDeadline() {
         Duration deadline = graph.run().activeDeadline();
+        if (deadline == null || !hasLasted(deadline)) {
+            return false;
+        }
         boolean succeeded = !status.vertices().isEmpty()
                 && status.vertices().stream().allMatch(vertex -> vertex.phase() == Phase.SUCCEEDED)
                 && status.phase() != Phase.FAILED
                 && status.run() != null
                 && status.run().cleaningSince() != null;
-        return deadline != null && !succeeded && hasLasted(deadline);
+        return !succeeded;
     }
 
     /** Counts from the graph's start, which comes after the broker's, or from the command's until then. */
@@ -131,6 +135,7 @@ final class RunSupervisor implements AutoCloseable {
             throw e;
         }
         if (heap.isExhausted()) {
+            staysFull = thread.isAlive();
             heap.freeRoomToExit();
             muteLibraries();
             reportOutOfMemory();
@@ -176,9 +181,6 @@ final class RunSupervisor implements AutoCloseable {
                 heap.poll();
             }
             noteStopping(isStopRequested() || isPastDeadline());
-            if (children != null && !heap.isExhausted()) {
-                children.poll();
-            }
         } catch (OutOfMemoryError e) {
             noteStopping(heap.note(e));
         }
@@ -215,6 +217,10 @@ final class RunSupervisor implements AutoCloseable {
         } catch (OutOfMemoryError e) {
             heap.note(e);
         } finally {
+            if (ownsProcess && staysFull) {
+                // The libraries' shutdown hooks would crawl from one collection to the next.
+                Runtime.getRuntime().halt(ExitCode.SOFTWARE);
+            }
             signal.close();
         }
     }
