@@ -12,6 +12,6 @@ import java.util.Map;
  */
 public record PlainText(
         long records, List<String> columns, char delimiter, boolean quoted, Map<String, Digits> decimalDigits) {
-    /** The most digits met before the point, and the most met after it. */
+    /** The most digits met before the point, without leading zeros, and the most after it. Together at most 38. */
     public record Digits(int integer, int fraction) {}
 }

@@ -62,6 +62,17 @@ class DamagedInputTest {
     }
 
     @Test
+    void jsonArray() {
+        inSplitsAsWhole(
+                Reading.in(folder).declaring(COLUMNS), "a.json", Fuzz.text("[" + OBJECT + ",\n" + OBJECT + "]"));
+    }
+
+    @Test
+    void csvWithAnEscape() {
+        inSplitsAsWhole(Reading.in(folder).withQuotes("\"", '\\'), "a.csv", Fuzz.text(CSV.replace("\"\"", "\\\"")));
+    }
+
+    @Test
     void text() {
         inSplitsAsWhole(Reading.in(folder), "a.txt", Fuzz.text("\uFEFFone\r\n\ntwo é\rthree"));
     }

@@ -23,17 +23,28 @@ import org.jspecify.annotations.Nullable;
 public record Reading(
         Path folder,
         Map<String, ColumnType> columns,
-        @Nullable Boolean header) {
+        @Nullable Boolean header,
+        @Nullable String encoding,
+        @Nullable String quote,
+        @Nullable Character escape) {
     public static Reading in(Path folder) {
-        return new Reading(folder, Map.of(), null);
+        return new Reading(folder, Map.of(), null, null, null, null);
     }
 
     public Reading declaring(Map<String, ColumnType> declared) {
-        return new Reading(folder, declared, header);
+        return new Reading(folder, declared, header, encoding, quote, escape);
     }
 
     public Reading withHeader(boolean present) {
-        return new Reading(folder, columns, present);
+        return new Reading(folder, columns, present, encoding, quote, escape);
+    }
+
+    public Reading withEncoding(String name) {
+        return new Reading(folder, columns, header, name, quote, escape);
+    }
+
+    public Reading withQuotes(String around, @Nullable Character before) {
+        return new Reading(folder, columns, header, encoding, around, before);
     }
 
     public List<String> of(String name, String content) throws IOException {
@@ -47,7 +58,7 @@ public record Reading(
 
     /** Each record as JSON, and each bad one as "bad: " and the cause, with paths made relative. */
     public List<String> inTasks(String path, int tasks) throws IOException {
-        var read = new Operation.ReadFiles(path, null, columns, null, header);
+        var read = new Operation.ReadFiles(path, null, columns, null, header, encoding, quote, escape);
         List<String> records = new ArrayList<>();
         try (var stores = new FileStores(folder, Map.of())) {
             List<StoredFile> files = filesOf(path, stores);

@@ -5,8 +5,11 @@ import dev.bellows.runtime.format.value.Dates;
 import dev.bellows.runtime.format.value.Dates.DayOrder;
 import dev.bellows.runtime.format.value.Numbers;
 import dev.bellows.runtime.format.value.Numbers.DecimalMark;
+import dev.bellows.runtime.row.BadRecordException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -20,17 +23,12 @@ final class Conventions {
     /** Where a point is presumed anyway, a long search would cost much and change little. */
     private static final long ROWS_BEFORE_PRESUMING = 1_000;
 
-    private final FromStart file;
+    private final RowParser.Opener file;
     private final boolean mayUseDecimalComma;
     private @Nullable DecimalMark decimalMark;
     private @Nullable DayOrder dayOrder;
 
-    @FunctionalInterface
-    interface FromStart {
-        RowParser open() throws IOException;
-    }
-
-    Conventions(FromStart file, boolean mayUseDecimalComma) {
+    Conventions(RowParser.Opener file, boolean mayUseDecimalComma) {
         this.file = file;
         this.mayUseDecimalComma = mayUseDecimalComma;
     }
@@ -53,19 +51,25 @@ final class Conventions {
     }
 
     private <T> Optional<T> search(Set<ColumnType> types, Function<String, Optional<T>> evidence, long mostRows) {
+        List<T> found = new ArrayList<>();
         try {
-            RowParser parser = file.open();
-            try (Scanner scanner = parser.scanner()) {
-                Optional<T> found = Optional.empty();
+            RowParser parser = file.open(
+                    0,
+                    (column, type, text) -> types.contains(type)
+                            ? evidence.apply(text.strip()).map(found::add).orElse(null)
+                            : null);
+            try (RecordScanner scanner = parser.scanner()) {
                 for (long row = 0; found.isEmpty() && row < mostRows && scanner.next(); row++) {
-                    found = parser.textsOf(types).stream()
-                            .flatMap(text -> evidence.apply(text.strip()).stream())
-                            .findFirst();
+                    try {
+                        parser.parse();
+                    } catch (BadRecordException | RecordScanner.LostBoundaryException e) {
+                        // The split that owns the record reports it.
+                    }
                 }
-                return found;
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        return found.stream().findFirst();
     }
 }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.bellows.model.graph.ColumnType;
+import dev.bellows.runtime.format.value.Utf8;
+import dev.bellows.runtime.format.value.ValueConverter;
 import dev.bellows.runtime.format.value.ValueParser;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.JsonReader;
@@ -23,13 +25,13 @@ final class JsonObjects {
     private static final int KNOWN_SHAPES = 256;
 
     private final Map<String, ColumnType> declared;
-    private final ValueParser converter;
+    private final ValueConverter converter;
     private final List<String> names = new ArrayList<>();
     private final List<@Nullable Object> values = new ArrayList<>();
     private final Map<List<String>, Schema> shapes = new HashMap<>();
     private Schema schema = Schema.EMPTY;
 
-    JsonObjects(Map<String, ColumnType> declared, ValueParser converter) {
+    JsonObjects(Map<String, ColumnType> declared, ValueConverter converter) {
         this.declared = new HashMap<>(declared);
         this.converter = converter;
     }
@@ -54,14 +56,19 @@ final class JsonObjects {
             if (json.nextToken() != null) {
                 throw new BadRecordException("more follows the JSON object: each needs a line of its own");
             }
-        } catch (StreamConstraintsException e) {
-            throw new BadRecordException(
-                    "the record is past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
         } catch (IOException e) {
-            String cause = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.toString();
-            throw new BadRecordException("the record is not JSON: " + cause.replaceFirst("(?s) \\((start|for) .*", ""));
+            // Bytes that are not UTF-8 have a message of their own.
+            Utf8.decode(bytes, start, end);
+            throw new BadRecordException(describe(e));
         }
         return new Row(shape(), values.toArray());
+    }
+
+    static String describe(IOException fault) {
+        String cause = fault instanceof JsonProcessingException json ? json.getOriginalMessage() : fault.toString();
+        return fault instanceof StreamConstraintsException
+                ? "the record is past a limit: " + cause.replaceFirst(", from `.*`", "")
+                : "the record is not JSON: " + cause.replaceFirst("(?s) \\((start|for) .*", "");
     }
 
     private @Nullable Object convert(JsonParser json, String name, ColumnType type) throws IOException {

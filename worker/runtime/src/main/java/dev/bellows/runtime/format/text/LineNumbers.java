@@ -7,33 +7,34 @@ import org.jspecify.annotations.Nullable;
 /** Finds the line of an offset by reading the file again, so that only a split with a bad record pays for it. */
 final class LineNumbers implements Closeable {
     private final TextFile file;
-    private @Nullable ByteWindow window;
+    private @Nullable RowScanner text;
     private long line = 1;
+    private long column = 1;
     private byte previous;
 
     LineNumbers(TextFile file) {
         this.file = file;
     }
 
-    /** The file and line, for a message. Offsets must not decrease from call to call. */
-    String describe(long offset) throws IOException {
-        if (window == null) {
-            window = file.open(file.start());
+    /** Where the current record is, for a message. The scanner must not go back from call to call. */
+    String describe(RecordScanner record) throws IOException {
+        if (text == null) {
+            text = new RowScanner(file.open(file.start()), file.start(), Dialect.LINES);
         }
-        while (window.offset() < offset && window.hasMore()) {
-            byte next = window.bytes[window.position++];
-            if (next == '\r' || (next == '\n' && previous != '\r')) {
-                line++;
-            }
+        while (text.offsetOf(text.position) < record.offsetOf(record.start) && text.hasMore()) {
+            byte next = text.bytes[text.position++];
+            line += next == '\r' || (next == '\n' && previous != '\r') ? 1 : 0;
+            boolean startsCharacter = (next & 0xC0) != 0x80;
+            column = next == '\r' || next == '\n' ? 1 : column + (startsCharacter ? 1 : 0);
             previous = next;
         }
-        return file.path() + ", line " + line;
+        return file.path() + ", line " + line + (record instanceof JsonArrayScanner ? ", column " + column : "");
     }
 
     @Override
     public void close() throws IOException {
-        if (window != null) {
-            window.close();
+        if (text != null) {
+            text.close();
         }
     }
 }

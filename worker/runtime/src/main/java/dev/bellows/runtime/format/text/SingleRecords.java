@@ -8,12 +8,13 @@ import dev.bellows.runtime.row.Row;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Parses records that come one at a time, with no file around them to say how they are written. For one thread. */
 public final class SingleRecords {
     /** The one field of a record of text. */
     public static final String LINE = "line";
+
+    private static final Dialect COMMAS = new Dialect(',', '"', Dialect.NONE);
 
     private final Map<String, ColumnType> columns;
     private final JsonObjects objects;
@@ -32,14 +33,10 @@ public final class SingleRecords {
     }
 
     public Row csv(byte[] bytes) throws IOException {
-        var scanner = new CsvScanner(new ByteWindow(bytes, bytes.length, 0), (byte) ',');
-        Row row = null;
-        if (scanner.next()) {
-            List<String> names = IntStream.range(0, scanner.fields())
-                    .mapToObj(CsvLayout::positionalName)
-                    .toList();
-            row = new CsvParser(scanner, names, columns, ValueParser.WITHOUT_CONTEXT).parse();
-        }
+        var scanner = new RowScanner(bytes, 0, COMMAS);
+        List<String> names = CsvLayout.positionalNames(scanner.next() ? scanner.fields : 0);
+        Row row = CsvParser.of(scanner, names, columns, ValueParser.WITHOUT_CONTEXT, null)
+                .parse();
         if (row == null || !Utf8.lenient(bytes, scanner.end, bytes.length).isBlank()) {
             throw new BadRecordException("the record is not exactly one row of CSV");
         }

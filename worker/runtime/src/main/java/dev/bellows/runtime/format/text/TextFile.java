@@ -1,113 +1,99 @@
 package dev.bellows.runtime.format.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.CoderResult;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.Charsets;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file seen as plain UTF-8, however it is packed and encoded. Offsets count bytes of that view. The content decides
- * and not the name, because downloads often unpack a file and keep its extension.
+ * how it is packed and not the name, because downloads often unpack a file and keep its extension.
  */
-final class TextFile {
-    private static final int SIGNATURE_BYTES = 10;
+record TextFile(FileStore store, StoredFile file, Compression compression, Charset charset, int markBytes) {
+    private static final int HEAD_BYTES = 10;
 
     /** The control characters that a gzip header has. A zstd header is not valid UTF-8. */
     private static final String GZIP_HEADER_CONTROLS = "\037\010\000";
 
-    private static final List<Refused> REFUSED = List.of(
-            new Refused("504b0304", "a zip archive or a spreadsheet: unpack it, or save it as CSV"),
-            new Refused("d0cf11e0", "an Office document: save it as CSV"),
-            new Refused("425a68..314159265359", "packed with bzip2: use gzip or zstd"),
-            new Refused("fd377a585a00", "packed with xz: use gzip or zstd"),
-            new Refused("04224d18", "packed with lz4: use gzip or zstd"),
-            new Refused("5041523115", "a Parquet file: set format: Parquet"));
+    /** UTF-32LE is before UTF-16LE, whose mark starts its own. */
+    private static final List<ByteOrderMark> MARKS = List.of(
+            ByteOrderMark.UTF_8,
+            ByteOrderMark.UTF_32LE,
+            ByteOrderMark.UTF_32BE,
+            ByteOrderMark.UTF_16LE,
+            ByteOrderMark.UTF_16BE);
 
-    private final FileStore store;
-    private final StoredFile file;
-    private final Compression compression;
-    private final Charset charset;
-    private final int markBytes;
+    private static final Map<String, String> REFUSED = Map.of(
+            "504b0304", "a zip archive or a spreadsheet: unpack it, or save it as CSV",
+            "d0cf11e0", "an Office document: save it as CSV",
+            "425a68..314159265359", "packed with bzip2: use gzip or zstd",
+            "fd377a585a00", "packed with xz: use gzip or zstd",
+            "04224d18", "packed with lz4: use gzip or zstd",
+            "5041523115", "a Parquet file: set format: Parquet");
 
-    private record Refused(String signature, String description) {}
-
-    private TextFile(FileStore store, StoredFile file, Compression compression, String signature) {
-        this.store = store;
-        this.file = file;
-        this.compression = compression;
-        this.charset = charset(signature);
-        this.markBytes = markBytes(signature, charset);
-    }
-
-    static TextFile inspect(FileStore store, StoredFile file) throws IOException {
-        String signature = signature(store, file, Compression.NONE);
-        Compression compression = compression(signature);
-        if (compression != Compression.NONE) {
-            signature = signature(store, file, compression);
-        }
-        for (Refused refused : REFUSED) {
-            if (signature.matches(refused.signature() + ".*")) {
-                throw new UnusableFileException(file.path() + " is " + refused.description());
+    /** A byte-order mark decides, or else {@code encoding}, or else it is UTF-8. */
+    static TextFile inspect(FileStore store, StoredFile file, @Nullable String encoding) throws IOException {
+        String packed = signature(store, file, Compression.NONE);
+        Compression compression = compression(packed);
+        String signature = compression == Compression.NONE ? packed : signature(store, file, compression);
+        for (Map.Entry<String, String> refused : REFUSED.entrySet()) {
+            if (signature.matches(refused.getKey() + ".*")) {
+                throw new UnusableFileException(file.path() + " is " + refused.getValue());
             }
         }
-        if (compression == Compression.NONE
-                && Compression.ofPath(file.path()) != Compression.NONE
-                && !isText(signature)) {
+        Optional<ByteOrderMark> mark = MARKS.stream()
+                .filter(each -> signature.startsWith(HexFormat.of().formatHex(each.getBytes())))
+                .findFirst();
+        Charset charset =
+                Charsets.toCharset(mark.map(ByteOrderMark::getCharsetName).orElse(encoding), UTF_8);
+        boolean isMisnamed = compression == Compression.NONE && Compression.ofPath(file.path()) != Compression.NONE;
+        if (isMisnamed && !isText(HexFormat.of().parseHex(signature), charset)) {
             throw new UnusableFileException(
                     file.path() + " is damaged: it starts neither as gzip or zstd, nor as text");
         }
-        return new TextFile(store, file, compression, signature);
+        // Zero bytes are valid UTF-8, so wide text would be read as nonsense without an error.
+        if (mark.isEmpty() && encoding == null && signature.matches("((..00){2}|(00..){2}).*")) {
+            throw new UnusableFileException(file.path() + " starts with zero bytes: set encoding, such as UTF-16LE");
+        }
+        int markBytes = mark.map(ByteOrderMark::length).orElse(0);
+        return new TextFile(store, file, compression, charset, markBytes);
     }
 
     /** Tells a file that was unpacked and kept its name from one whose first bytes are damaged. */
-    private static boolean isText(String signature) {
-        ByteBuffer start = ByteBuffer.wrap(HexFormat.of().parseHex(signature));
-        boolean isWholeFile = start.remaining() < SIGNATURE_BYTES;
-        CharBuffer text = CharBuffer.allocate(SIGNATURE_BYTES);
-        return !charset(signature).newDecoder().decode(start, text, isWholeFile).isError()
-                && text.flip().chars().noneMatch(next -> GZIP_HEADER_CONTROLS.indexOf(next) >= 0);
+    private static boolean isText(byte[] head, Charset charset) {
+        CharBuffer text = CharBuffer.allocate(HEAD_BYTES);
+        CoderResult result = charset.newDecoder().decode(ByteBuffer.wrap(head), text, head.length < HEAD_BYTES);
+        return !result.isError() && text.flip().chars().noneMatch(next -> GZIP_HEADER_CONTROLS.indexOf(next) >= 0);
     }
 
     private static String signature(FileStore store, StoredFile file, Compression compression) throws IOException {
         try (InputStream packed = store.open(file, 0);
                 InputStream in = compression.unpack(packed)) {
-            return HexFormat.of().formatHex(in.readNBytes(SIGNATURE_BYTES));
+            return HexFormat.of().formatHex(in.readNBytes(HEAD_BYTES));
         }
     }
 
     private static Compression compression(String signature) {
-        if (signature.startsWith("1f8b")) {
-            return Compression.GZIP;
-        }
         // Parallel compressors put a skippable frame first.
-        return signature.matches("(28b52ffd|5.2a4d18).*") ? Compression.ZSTD : Compression.NONE;
-    }
-
-    /** Without a byte-order mark, the zero halves of two ASCII characters give UTF-16 away. */
-    private static Charset charset(String signature) {
-        if (signature.startsWith("fffe0000")) {
-            return Charset.forName("UTF-32LE");
-        }
-        if (signature.startsWith("0000feff")) {
-            return Charset.forName("UTF-32BE");
-        }
-        if (signature.matches("(fffe|((?!00)..00){2}).*")) {
-            return StandardCharsets.UTF_16LE;
-        }
-        return signature.matches("(feff|(00(?!00)..){2}).*") ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_8;
-    }
-
-    private static int markBytes(String signature, Charset charset) {
-        byte[] mark = "\uFEFF".getBytes(charset);
-        return signature.startsWith(HexFormat.of().formatHex(mark)) ? mark.length : 0;
+        boolean isZstd = signature.matches("(28b52ffd|5.2a4d18).*");
+        return isZstd ? Compression.ZSTD : signature.startsWith("1f8b") ? Compression.GZIP : Compression.NONE;
     }
 
     String path() {
@@ -116,7 +102,7 @@ final class TextFile {
 
     /** Whether a reader can start in the middle. */
     boolean isSplittable() {
-        return compression == Compression.NONE && charset.equals(StandardCharsets.UTF_8);
+        return compression == Compression.NONE && charset.equals(UTF_8);
     }
 
     /** The offset of the first character. */
@@ -124,17 +110,23 @@ final class TextFile {
         return isSplittable() ? markBytes : 0;
     }
 
-    ByteWindow open(long offset) throws IOException {
+    InputStream open(long offset) throws IOException {
         if (isSplittable()) {
-            return new ByteWindow(store.open(file, offset), offset);
+            return store.open(file, offset);
         }
         InputStream packed = store.open(file, 0);
         try {
-            InputStream unpacked = compression.unpack(packed);
-            unpacked.skipNBytes(markBytes);
-            InputStream text = charset.equals(StandardCharsets.UTF_8) ? unpacked : new Utf8Stream(unpacked, charset);
+            InputStream text = compression.unpack(packed);
+            text.skipNBytes(markBytes);
+            if (!charset.equals(UTF_8)) {
+                var decoded = new InputStreamReader(text, charset.newDecoder());
+                text = ReaderInputStream.builder()
+                        .setReader(decoded)
+                        .setCharset(UTF_8)
+                        .get();
+            }
             text.skipNBytes(offset);
-            return new ByteWindow(text, offset);
+            return text;
         } catch (IOException e) {
             packed.close();
             throw e;

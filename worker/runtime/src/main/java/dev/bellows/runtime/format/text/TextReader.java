@@ -1,13 +1,14 @@
 package dev.bellows.runtime.format.text;
 
-import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.PlainText;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.SplitReader;
 import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.format.text.RecordScanner.LostBoundaryException;
 import dev.bellows.runtime.format.value.ValueParser;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
@@ -15,8 +16,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -25,16 +26,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a split of a Text, Csv or JsonLines file, and says on which line a fault is. */
 public final class TextReader implements SplitReader {
-    private final String path;
+    private final TextFile file;
     private final RowParser parser;
-    private final Scanner scanner;
+    private final RecordScanner scanner;
+    private final Conventions conventions;
     private final long end;
     private final LineNumbers lines;
 
-    private TextReader(TextFile file, RowParser parser, long end) {
-        this.path = file.path();
+    private TextReader(TextFile file, RowParser parser, Conventions conventions, long end) {
+        this.file = file;
         this.parser = parser;
         this.scanner = parser.scanner();
+        this.conventions = conventions;
         this.end = end;
         this.lines = new LineNumbers(file);
     }
@@ -44,100 +47,83 @@ public final class TextReader implements SplitReader {
             FileStore store, Split split, Format format, Operation.ReadFiles read, Set<String> required)
             throws IOException {
         try {
-            return open(TextFile.inspect(store, split.file()), split, format, read, required);
+            TextFile file = TextFile.inspect(store, split.file(), read.encoding());
+            boolean isArray = format == Format.JSON_LINES && JsonRowParser.holdsArray(file);
+            boolean whole = isArray || !file.isSplittable();
+            if (whole && !split.holdsMiddleOf(0, split.file().size())) {
+                return Optional.empty();
+            }
+            CsvLayout layout = format == Format.CSV ? CsvLayout.of(file, read, required) : null;
+            SplitStarts rows = layout == null ? new SplitStarts(file, Dialect.LINES, file.start()) : layout.rows();
+            RowParser.Opener opener = (start, values) -> switch (format) {
+                case TEXT -> new TextParser(rows.scannerAt(start));
+                case CSV ->
+                    CsvParser.of(
+                            rows.scannerAt(start),
+                            Objects.requireNonNull(layout).columns(),
+                            read.columns(),
+                            values,
+                            read.header() == null ? new TotalsRow(rows, values) : null);
+                case JSON_LINES ->
+                    new JsonRowParser(
+                            isArray ? new JsonArrayScanner(file) : rows.scannerAt(start),
+                            new JsonObjects(read.columns(), values));
+                case PARQUET, BYTES -> throw new IllegalArgumentException(format + " is not a format of text files");
+            };
+            var conventions = new Conventions(opener, rows.dialect().delimiter == ';');
+            var values = new ValueParser(conventions::decimalMark, conventions::dayOrder);
+            RowParser parser = opener.open(whole ? 0 : split.start(), values);
+            return Optional.of(new TextReader(file, parser, conventions, whole ? Long.MAX_VALUE : split.end()));
         } catch (IOException e) {
             throw explained(split.file().path(), e);
         }
     }
 
-    private static Optional<SplitReader> open(
-            TextFile file, Split split, Format format, Operation.ReadFiles read, Set<String> required)
-            throws IOException {
-        if (!file.isSplittable() && !split.holdsMiddleOf(0, split.file().size())) {
-            return Optional.empty();
-        }
-        long start = file.isSplittable() ? split.start() : 0;
-        RowParser parser = switch (format) {
-            case TEXT -> new TextParser(LineScanner.from(file, start));
-            case CSV -> csv(file, CsvLayout.of(file, read, required), read, start);
-            case JSON_LINES -> jsonLines(file, read.columns(), start);
-            case PARQUET, BYTES -> throw new IllegalArgumentException(format + " is not a format of text files");
-        };
-        return Optional.of(new TextReader(file, parser, file.isSplittable() ? split.end() : Long.MAX_VALUE));
-    }
-
-    private static RowParser csv(TextFile file, CsvLayout layout, Operation.ReadFiles read, long start)
-            throws IOException {
-        var conventions = new Conventions(() -> csv(file, layout, read, 0), layout.delimiter() == ';');
-        var values = new ValueParser(conventions::decimalMark, conventions::dayOrder);
-        var parser = new CsvParser(CsvSplits.from(file, layout, start), layout.columns(), read.columns(), values);
-        if (read.header() == null) {
-            parser.refuse(new TotalsRow(() -> CsvSplits.from(file, layout, 0), values));
-        }
-        return parser;
-    }
-
-    private static RowParser jsonLines(TextFile file, Map<String, ColumnType> declared, long start) throws IOException {
-        if (start == 0) {
-            JsonLinesParser.refuseDocument(file);
-        }
-        var conventions = new Conventions(() -> jsonLines(file, declared, 0), false);
-        return new JsonLinesParser(
-                LineScanner.from(file, start),
-                declared,
-                new ValueParser(conventions::decimalMark, conventions::dayOrder));
-    }
-
     @Override
     public @Nullable Row next() throws IOException {
         try {
-            return nextRow();
-        } catch (IOException e) {
-            throw explained(path, e);
-        } catch (UncheckedIOException e) {
-            throw explained(path, Objects.requireNonNull(e.getCause()));
+            Row row = null;
+            while (row == null && scanner.offsetOf(scanner.position) < end && scanner.next()) {
+                row = parser.parse();
+            }
+            return row;
+        } catch (BadRecordException e) {
+            throw new BadRecordException(lines.describe(scanner) + ": " + e.reason(), scanner.raw());
+        } catch (IOException | UncheckedIOException e) {
+            throw explained(e instanceof LostBoundaryException ? lines.describe(scanner) : file.path(), e);
         }
     }
 
-    private @Nullable Row nextRow() throws IOException {
-        for (long offset = scanner.window.offset(); offset < end; offset = scanner.window.offset()) {
-            try {
-                if (!scanner.next()) {
-                    return null;
-                }
-                Row row = parser.parse();
-                if (row != null) {
-                    return row;
-                }
-            } catch (BadRecordException e) {
-                throw new BadRecordException(lines.describe(offset) + ": " + e.reason(), scanner.raw());
-            } catch (ByteWindow.RecordTooLargeException | UnusableFileException e) {
-                throw new UnusableFileException(lines.describe(offset) + ": " + e.getMessage(), e);
-            }
+    @Override
+    public Optional<PlainText> copyPlainRecords(Path target, long maxBytes) throws IOException {
+        if (parser instanceof JsonRowParser || !(scanner instanceof RowScanner rows)) {
+            return Optional.empty();
         }
-        return null;
+        long offset = rows.offsetOf(rows.position);
+        try {
+            return new PlainRecords(parser, rows, conventions, offset + Math.min(end - offset, maxBytes))
+                    .copyTo(target);
+        } catch (IOException | UncheckedIOException e) {
+            throw explained(e instanceof LostBoundaryException ? lines.describe(scanner) : file.path(), e);
+        }
     }
 
     /** Tells a fault in the file's content, which another attempt would meet too, from one in reaching it. */
-    private static IOException explained(String path, IOException e) {
-        if (e instanceof ByteWindow.RecordTooLargeException) {
-            return new UnusableFileException(path + ": " + e.getMessage(), e);
-        }
-        if (e instanceof CharacterCodingException) {
-            return new UnusableFileException(path + " starts as UTF-16 or UTF-32, and does not go on as such", e);
-        }
-        if (e instanceof ZipException || e instanceof EOFException || Compression.isZstdFault(e)) {
-            return new UnusableFileException(path + " is damaged or cut short: " + e.getMessage(), e);
+    private static IOException explained(String place, Exception fault) {
+        var e = (IOException) (fault instanceof IOException ? fault : Objects.requireNonNull(fault.getCause()));
+        if (e instanceof LostBoundaryException) {
+            return new UnusableFileException(place + ": " + e.getMessage(), e);
+        } else if (e instanceof CharacterCodingException) {
+            return new UnusableFileException(place + " has bytes that do not fit its byte-order mark or encoding", e);
+        } else if (e instanceof ZipException || e instanceof EOFException || Compression.isZstdFault(e)) {
+            return new UnusableFileException(place + " is damaged or cut short: " + e.getMessage(), e);
         }
         return e;
     }
 
     @Override
     public List<String> header() {
-        if (parser instanceof CsvParser csv) {
-            return csv.columns();
-        }
-        return parser instanceof TextParser ? TextParser.SCHEMA.names() : List.of();
+        return parser.schema().names();
     }
 
     @Override

@@ -1,10 +1,10 @@
 package dev.bellows.runtime.format.text;
 
 import dev.bellows.model.graph.ColumnType;
-import dev.bellows.runtime.format.value.ValueParser;
+import dev.bellows.runtime.format.value.ValueConverter;
 import dev.bellows.runtime.row.BadRecordException;
 import java.io.IOException;
-import java.util.OptionalInt;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -12,63 +12,42 @@ import java.util.stream.IntStream;
  * Knows the row that a spreadsheet puts under a table, which read as data would double every sum. Its label alone
  * could be a name, so the file is read again to see whether the row adds up the others.
  */
-record TotalsRow(FromStart file, ValueParser values) {
+record TotalsRow(SplitStarts file, ValueConverter values) {
     private static final Pattern LABEL = Pattern.compile("(?i)(grand )?totals?:?|sum:?");
-    private static final int LONGEST_LABEL = "grand totals:".length();
     private static final double ROUNDING = 0.005;
 
-    interface FromStart {
-        CsvScanner open() throws IOException;
-    }
-
     /** Whether the scanner's current row is the file's last, is labelled a total, and is one. */
-    boolean isAt(CsvScanner row) throws IOException {
-        if (!mayBeLast(row.window)) {
-            return false;
-        }
-        OptionalInt label = labelIn(row);
-        return label.isPresent() && addsUp(row, label.getAsInt());
-    }
-
-    /** The first byte after almost any row says no. */
-    private static boolean mayBeLast(ByteWindow window) {
-        for (int i = window.position; i < window.limit; i++) {
-            if (window.bytes[i] > ' ' && "\",;|".indexOf(window.bytes[i]) < 0) {
+    boolean isAt(RowScanner scanner) throws IOException {
+        // The first byte after almost any row shows that it is not the last.
+        for (int i = scanner.position; i < scanner.limit; i++) {
+            if (scanner.bytes[i] > ' ' && "\",;|".indexOf(scanner.bytes[i]) < 0) {
                 return false;
             }
         }
-        return true;
-    }
-
-    private static OptionalInt labelIn(CsvScanner row) {
-        return IntStream.range(0, row.filledFields())
-                .filter(field -> row.endOf(field) - row.startOf(field) <= LONGEST_LABEL)
-                .filter(field -> LABEL.matcher(row.lenientText(field)).matches())
-                .findFirst();
-    }
-
-    /** Totals stand to the right of their label. To its left are ids, and 1, 2, 3 would add up. */
-    private boolean addsUp(CsvScanner row, int label) throws IOException {
-        double[] totals = IntStream.range(0, row.filledFields())
-                .mapToDouble(field -> field > label ? number(row, field) : 0)
+        // Totals stand to the right of their label. To its left are ids, and 1, 2, 3 would add up.
+        CsvRow row = CsvRow.of(scanner);
+        double[] totals = row.cells().stream()
+                .dropWhile(LABEL.asMatchPredicate().negate())
+                .mapToDouble(this::number)
                 .toArray();
+        return totals.length > 0 && addsUp(totals, row.width() - totals.length, scanner.offsetOf(scanner.start));
+    }
+
+    private boolean addsUp(double[] totals, int label, long offset) throws IOException {
         double[] sums = new double[totals.length];
         long above = 0;
-        try (CsvScanner other = file.open()) {
+        try (RowScanner other = file.scannerAt(0)) {
             while (other.next()) {
-                if (other.filledFields() == 0 || other.offset() == row.offset()) {
-                    continue;
-                }
-                if (other.offset() > row.offset()) {
+                CsvRow row = CsvRow.of(other);
+                if (row.width() > 0 && other.offsetOf(other.start) > offset) {
                     return false;
-                }
-                above++;
-                for (int field = 0; field < Math.min(totals.length, other.fields()); field++) {
-                    sums[field] += totals[field] == 0 ? 0 : number(other, field);
+                } else if (row.width() > 0 && other.offsetOf(other.start) < offset) {
+                    above++;
+                    Arrays.setAll(sums, i -> sums[i] + (totals[i] == 0 ? 0 : number(row.cell(label + i))));
                 }
             }
         }
-        return above > 1 && IntStream.range(0, totals.length).anyMatch(field -> isSum(totals[field], sums[field]));
+        return above > 1 && IntStream.range(0, totals.length).anyMatch(i -> isSum(totals[i], sums[i]));
     }
 
     private static boolean isSum(double total, double sum) {
@@ -76,12 +55,9 @@ record TotalsRow(FromStart file, ValueParser values) {
     }
 
     /** Zero for a cell that holds no number. */
-    private double number(CsvScanner row, int field) {
+    private double number(String cell) {
         try {
-            return values.parse("", ColumnType.DOUBLE, row.lenientText(field)) instanceof Double number
-                            && Double.isFinite(number)
-                    ? number
-                    : 0;
+            return values.parse("", ColumnType.DOUBLE, cell) instanceof Double n && Double.isFinite(n) ? n : 0;
         } catch (BadRecordException e) {
             return 0;
         }

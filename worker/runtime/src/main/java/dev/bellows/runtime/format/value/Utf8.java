@@ -6,6 +6,8 @@ import java.nio.charset.StandardCharsets;
 
 /** Strict decoding at the speed of the lenient kind. */
 public final class Utf8 {
+    public static final String FAULT = "is not valid UTF-8; for a text file, set encoding, such as windows-1252";
+
     private Utf8() {}
 
     public static String decode(byte[] bytes, int start, int end) {
@@ -15,7 +17,7 @@ public final class Utf8 {
             try {
                 StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, end - start));
             } catch (CharacterCodingException e) {
-                throw BadValue.of(text, "is not valid UTF-8: save the file as UTF-8");
+                throw BadValue.of(text, FAULT);
             }
         }
         return text;

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the text of a declared column into its type. The rest of the file settles what one value leaves open. */
-public final class ValueParser {
+public final class ValueParser implements ValueConverter {
     /** For a record that comes with no others. */
     public static final ValueParser WITHOUT_CONTEXT =
             new ValueParser(() -> DecimalMark.PRESUMABLY_POINT, () -> DayOrder.UNKNOWN);
@@ -29,6 +29,7 @@ public final class ValueParser {
         this.dayOrder = dayOrder;
     }
 
+    @Override
     public @Nullable Object parse(String column, ColumnType type, String text) {
         String value = text.strip();
         if (type != ColumnType.STRING && value.length() <= 4 && NULLS.contains(value.toLowerCase(Locale.ROOT))) {

@@ -1,5 +1,6 @@
 package dev.bellows.runtime.format.text;
 
+import static dev.bellows.runtime.Fixtures.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -72,10 +73,53 @@ class CsvReadingTest {
         assertThat(typed().inTasks("a.csv", 5)).isEqualTo(TYPED);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+    void asksForTheEncodingOfWideTextWithoutAMark(String encoding) throws IOException {
+        byte[] content = CLEAN.getBytes(Charset.forName(encoding));
+
+        assertThatThrownBy(() -> Reading.in(folder).of("a.csv", content)).hasMessageContaining("set encoding");
+        assertThat(typed().withEncoding(encoding).of("a.csv", content)).isEqualTo(TYPED);
+    }
+
     @Test
-    void recognisesUtf16WithoutAMark() throws IOException {
-        assertThat(typed().of("a.csv", CLEAN.getBytes(StandardCharsets.UTF_16LE)))
+    void readsTheStatedEncodingUnlessAMarkSaysOtherwise() throws IOException {
+        Reading reading = typed().withEncoding("windows-1252");
+
+        assertThat(reading.of("a.csv", CLEAN.getBytes(Charset.forName("windows-1252"))))
                 .isEqualTo(TYPED);
+        assertThat(reading.inTasks("a.csv", 5)).isEqualTo(TYPED);
+        assertThat(reading.of("a.csv", "\uFEFF" + CLEAN)).isEqualTo(TYPED);
+        assertThatThrownBy(() -> reading.of("a.csv", new byte[] {'a', '\n', (byte) 0x81}))
+                .isInstanceOf(UnusableFileException.class)
+                .hasMessageContaining("a.csv has bytes that do not fit its byte-order mark or encoding");
+    }
+
+    @Test
+    void asksForTheEncodingOfAHeaderThatIsNotUtf8() {
+        byte[] content = "größe,qty\nS,1\n".getBytes(StandardCharsets.ISO_8859_1);
+        Reading declaringIt = Reading.in(folder).declaring(Map.of("größe", ColumnType.STRING));
+
+        assertThatThrownBy(() -> typed().of("a.csv", content)).hasMessageContaining("set encoding");
+        assertThatThrownBy(() -> declaringIt.of("a.csv", content)).hasMessageContaining("set encoding");
+    }
+
+    @Test
+    void takesQuotesForTextWhenThereIsNoQuote() throws IOException {
+        assertThat(Reading.in(folder).withQuotes("", null).of("a.tsv", "a\tb\n\"Heroes\" live\t\"\n𐀀\t\"\"\n"))
+                .containsExactly(
+                        row("a", "\"Heroes\" live", "b", "\"").toString(),
+                        row("a", "𐀀", "b", "\"\"").toString());
+    }
+
+    @Test
+    void escapesOnlyQuotesAndItselfAndOnlyInsideQuotes() throws IOException {
+        String content = "a,b\n'it^'s,\n''so''',x^y\n'^^','^t\"'\n";
+
+        assertThat(Reading.in(folder).withQuotes("'", '^').of("a.csv", content))
+                .containsExactly(
+                        row("a", "it's,\n'so'", "b", "x^y").toString(),
+                        row("a", "^", "b", "^t\"").toString());
     }
 
     @Test
@@ -99,7 +143,7 @@ class CsvReadingTest {
     @Test
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void namesAsManyRepeatsAsARowCanHold() throws IOException {
-        String row = "a,".repeat(CsvScanner.MOST_FIELDS - 1) + "a\n";
+        String row = "a,".repeat(RowScanner.MOST_FIELDS - 1) + "a\n";
 
         assertThat(Reading.in(folder).of("a.csv", row + row))
                 .singleElement()
@@ -125,7 +169,7 @@ class CsvReadingTest {
                         "bad: a.csv, line 4: the row has 1 fields, and the table has 2 columns",
                         "bad: a.csv, line 5: the row has 3 fields, and the table has 2 columns",
                         "bad: a.csv, line 6: column qty: 'many' is not a number",
-                        "bad: a.csv, line 7: field 1 goes on after its closing quote; a quote inside quotes is written twice",
+                        "bad: a.csv, line 7: field 1 goes on after its closing quote; a quote inside quotes is written twice, or else set escape, or quote: None",
                         "{\"name\":\"e\",\"qty\":2}");
     }
 
@@ -160,7 +204,7 @@ class CsvReadingTest {
         assertThat(typed().of("a.csv", CLEAN.getBytes(StandardCharsets.ISO_8859_1))
                         .get(0))
                 .startsWith("bad: a.csv, line 2")
-                .contains("not valid UTF-8");
+                .contains("not valid UTF-8", "set encoding");
     }
 
     static Stream<Arguments> unclearFiles() {
@@ -169,6 +213,7 @@ class CsvReadingTest {
                 arguments("name\nLee, A\nRoy, B\n", "the header may be line 1 ('name') or line 2"),
                 arguments("Who,,Stock\nname,city,qty\nAnn,Oslo,1\n", "the header may be line 1"),
                 arguments("a,b\nx,\"y\nz,w\nu,v\n", "line 2: the quote that opens field 2 is never closed"),
+                arguments("\"a\"x,b,c\nd,e,f\ng,h,i\n", "field 1 goes on after its closing quote"),
                 arguments("PK\u0003\u0004 and so on", "is a zip archive or a spreadsheet"));
     }
 

@@ -8,6 +8,7 @@ import dev.bellows.model.graph.Limits;
 import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.format.Reading;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LineReadingTest {
@@ -60,10 +62,66 @@ class LineReadingTest {
                 .containsExactly("{\"a\":\"NaN\",\"b\":\"-Infinity\"}");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"[%s,%s]", "\uFEFF [\r\n  %s ,\r\n\t%s\r\n]\r\n"})
+    void readsAnArrayOfObjects(String layout) throws IOException {
+        String[] objects = {"{\"a\":\"],\\\"}\\\\\"}", "{\"a\":[{\"b\":1},[]]}"};
+
+        assertThat(Reading.in(folder).of("a.json", layout.formatted(objects[0], objects[1])))
+                .containsExactly(objects);
+        assertThat(Reading.in(folder).inTasks("a.json", 5)).containsExactly(objects);
+        assertThat(Reading.in(folder).of("a.json", "[ ]\n")).isEmpty();
+    }
+
     @Test
-    void refusesOneLargeJsonDocument() {
-        assertThatThrownBy(() -> Reading.in(folder).of("a.json", "[\n {\"a\":1},\n {\"a\":2}\n]\n"))
-                .hasMessageContaining("a.json, line 1: this is a JSON document");
+    void readsAnArrayOnOneLineThatIsLongerThanTheLargestRecord() throws IOException {
+        String object = "{\"a\":\"" + "x".repeat(100_000) + "\"}";
+
+        assertThat(Reading.in(folder).of("a.json", "[" + (object + ",").repeat(179) + object + "]"))
+                .hasSize(180)
+                .containsOnly(object);
+    }
+
+    @Test
+    void namesTheLineAndColumnOfEachBadElementAndGoesOn() throws IOException {
+        Reading reading = Reading.in(folder).declaring(Map.of("day", ColumnType.DATE));
+        String content = "[{\"day\":\"01/02/2024\"},\n{\"é\":1}, 7,\n  {\"day\":\n[]}, {\"day\":\"13/02/2024\"}]";
+
+        assertThat(reading.of("a.json", content))
+                .containsExactly(
+                        "{\"day\":\"2024-02-01\"}",
+                        "{\"é\":1}",
+                        "bad: a.json, line 2, column 10: the record is not a JSON object",
+                        "bad: a.json, line 3, column 3: column day: a list or an object is not a single value",
+                        "{\"day\":\"2024-02-13\"}");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            [{"a":1},{"a":2}            | line 1, column 10: the JSON array is never closed
+            [{"a":1},                   | the JSON array is never closed
+            [{"a":1}] [{"a":2}]         | line 1, column 11: more follows the JSON array
+            [{"a":1} {"a":2}]           | line 1, column 2: the JSON array lacks a comma
+            [{"a":"x},{"a":"y},{"a":1}] | line 1, column 2: the
+            {~ "a": 1~}                 | line 1: this JSON document is neither an array nor one object a line
+            """)
+    void refusesADocumentWhoseRecordsCannotBeToldApart(String content, String cause) {
+        assertThatThrownBy(() -> Reading.in(folder).of("a.json", content.replace('~', '\n')))
+                .isInstanceOf(UnusableFileException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{\"a\":\"Müller\"}", "[{\"a\":\"Müller\"}]"})
+    void asksForTheEncodingOfJsonThatIsNotUtf8(String text) throws IOException {
+        byte[] content = text.getBytes(StandardCharsets.ISO_8859_1);
+
+        assertThat(Reading.in(folder).of("a.json", content))
+                .singleElement()
+                .asString()
+                .contains("set encoding");
+        assertThat(Reading.in(folder).withEncoding("ISO-8859-1").of("a.json", content))
+                .containsExactly("{\"a\":\"Müller\"}");
     }
 
     @ParameterizedTest

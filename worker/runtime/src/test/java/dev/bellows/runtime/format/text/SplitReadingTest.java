@@ -3,6 +3,7 @@ package dev.bellows.runtime.format.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bellows.model.graph.ColumnType;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.StoredFile;
@@ -57,6 +58,17 @@ class SplitReadingTest {
     }
 
     @Test
+    void holdsWithAnEscapeOrWithoutQuotes() throws IOException {
+        String escaped = csv(new Random(1), 8_000).replace("\"\"\"\"", "\"\\\"\n\\\\\"");
+        Reading plain = Reading.in(folder).withHeader(true).declaring(Map.of("a", ColumnType.STRING));
+        for (Reading reading : List.of(plain.withQuotes("\"", '\\'), plain.withQuotes("", null))) {
+            List<String> whole = reading.of("a.csv", escaped);
+
+            assertThat(reading.inTasks("a.csv", 7)).hasSizeGreaterThan(7_000).isEqualTo(whole);
+        }
+    }
+
+    @Test
     void holdsForCsvLongerThanTheFirstLookBack() throws IOException {
         for (long seed = 0; seed < 3; seed++) {
             List<String> whole = Reading.in(folder).of("a.csv", csv(new Random(seed), 20_000));
@@ -81,12 +93,12 @@ class SplitReadingTest {
         Files.writeString(folder.resolve("a.csv"), "a,b\n" + row.repeat(200));
         try (var stores = new FileStores(folder, Map.of())) {
             StoredFile stored = Reading.filesOf("a.csv", stores).get(0);
-            TextFile file = TextFile.inspect(stores.holding(stored.path()), stored);
+            TextFile file = TextFile.inspect(stores.holding(stored.path()), stored, null);
             long lastRow = stored.size() - row.length();
+            var starts = new SplitStarts(file, new Dialect(',', '"', Dialect.NONE), 4);
 
-            try (CsvScanner scanner =
-                    CsvSplits.from(file, new CsvLayout((byte) ',', List.of("a", "b"), 4), lastRow - 10)) {
-                assertThat(scanner.window.offset()).isEqualTo(lastRow);
+            try (RowScanner scanner = starts.scannerAt(lastRow - 10)) {
+                assertThat(scanner.offsetOf(scanner.position)).isEqualTo(lastRow);
             }
         }
     }

@@ -1,0 +1,88 @@
+package dev.bellows.runtime.format.text;
+
+import dev.bellows.model.graph.Limits;
+import dev.bellows.runtime.format.value.Utf8;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Cuts a stream into records, in a buffer that slides over it and always holds the whole of the current record. */
+abstract class RecordScanner implements Closeable {
+    static final int BUFFER_BYTES = 64 << 10;
+    /** The largest record, and room to see how its line ends. */
+    private static final int MOST_BYTES = Limits.RECORD_BYTES + 2;
+
+    /** The current record is from start to end, without its line end. What is unread is from position to limit. */
+    byte[] bytes;
+
+    int start;
+    int end;
+    int position;
+    int limit;
+    boolean exhausted;
+
+    private final InputStream in;
+    private long base;
+
+    /** There is no telling where the next record starts, so skipping this one could skip good ones with it. */
+    static final class LostBoundaryException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        LostBoundaryException(String cause) {
+            super(cause);
+        }
+    }
+
+    RecordScanner(InputStream in, long offset, int bufferBytes) {
+        this.in = in;
+        this.base = offset;
+        this.bytes = new byte[bufferBytes];
+    }
+
+    static LostBoundaryException tooLarge() {
+        return new LostBoundaryException(
+                "a record is larger than the limit of " + (Limits.RECORD_BYTES >> 20) + " MiB");
+    }
+
+    /** Moves to the next record. False at the end. */
+    abstract boolean next() throws IOException;
+
+    /** Where an index into the buffer is in the file. */
+    final long offsetOf(int index) {
+        return base + index;
+    }
+
+    final String raw() {
+        return Utf8.lenient(bytes, start, end);
+    }
+
+    /** Whether there is a byte at the position, reading on if need be. */
+    final boolean hasMore() throws IOException {
+        if (position == limit && !exhausted) {
+            fill();
+        }
+        return position < limit;
+    }
+
+    /** Drops what is before the position and reads on. Indexes into the buffer are void afterwards. */
+    final void fill() throws IOException {
+        start = position;
+        int kept = limit - position;
+        if (kept >= MOST_BYTES) {
+            throw tooLarge();
+        }
+        int grown = 4 * kept < Limits.RECORD_BYTES ? 4 * kept : MOST_BYTES;
+        byte[] target = kept == bytes.length ? new byte[grown] : bytes;
+        System.arraycopy(bytes, position, target, 0, kept);
+        bytes = target;
+        base += position;
+        start = position = 0;
+        limit = kept + in.readNBytes(bytes, kept, bytes.length - kept);
+        exhausted = limit < bytes.length;
+    }
+
+    @Override
+    public final void close() throws IOException {
+        in.close();
+    }
+}
