@@ -25,10 +25,11 @@ record CsvRow(List<String> cells, int fields, @Nullable String fault, long start
             fault = "the row has more than the limit of " + RowScanner.MOST_FIELDS + " fields";
         } else if (row.start < row.end) {
             try {
+                // Trimming selects a slower parser, so it is asked for only where there are quotes.
                 CsvReader.builder()
                         .fieldSeparator(row.dialect.delimiter)
                         .quoteCharacter(row.dialect.quote)
-                        .trimWhitespacesAroundQuotes(true)
+                        .trimWhitespacesAroundQuotes((row.statesMet & (1 << Dialect.QUOTED)) != 0)
                         .allowUnclosedQuote(false)
                         .maxBufferSize(Integer.MAX_VALUE)
                         .ofSingleCsvRecord(new Cells(cells), row.dialect.withoutEscapes(row.raw()));

@@ -64,7 +64,8 @@ final class Dialect {
         }
         var text = new StringBuilder();
         int state = RECORD_START;
-        for (char next : record.toCharArray()) {
+        for (int i = 0; i < record.length(); i++) {
+            char next = record.charAt(i);
             if (state == AFTER_ESCAPE && next != escape) {
                 text.append(next == quote ? quote : escape);
             }

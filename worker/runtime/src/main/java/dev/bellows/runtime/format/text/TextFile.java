@@ -69,7 +69,7 @@ record TextFile(FileStore store, StoredFile file, Compression compression, Chars
                     file.path() + " is damaged: it starts neither as gzip or zstd, nor as text");
         }
         // Zero bytes are valid UTF-8, so wide text would be read as nonsense without an error.
-        if (mark.isEmpty() && encoding == null && signature.matches("((..00){2}|(00..){2}).*")) {
+        if (mark.isEmpty() && encoding == null && signature.matches("(?!0{8})((..00){2}|(00..){2}).*")) {
             throw new UnusableFileException(file.path() + " starts with zero bytes: set encoding, such as UTF-16LE");
         }
         int markBytes = mark.map(ByteOrderMark::length).orElse(0);
