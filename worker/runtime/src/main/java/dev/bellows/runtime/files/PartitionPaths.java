@@ -34,7 +34,9 @@ public final class PartitionPaths {
     private static String escape(String text) {
         var escaped = new StringBuilder();
         // Half a surrogate pair has no UTF-8, and becomes a question mark here, in time to be escaped.
-        for (char c : new String(text.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8).toCharArray()) {
+        String valid = new String(text.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8);
+        for (int i = 0; i < valid.length(); i++) {
+            char c = valid.charAt(i);
             if (c < ' ' || ESCAPED_BY_HIVE.indexOf(c) >= 0) {
                 escaped.append('%').append(HEX.toHexDigits((byte) c));
             } else {

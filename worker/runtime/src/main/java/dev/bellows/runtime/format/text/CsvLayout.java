@@ -48,6 +48,7 @@ record CsvLayout(SplitStarts rows, List<String> columns) {
         return IntStream.rangeClosed(1, count).mapToObj(n -> "c" + n).toList();
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Finder(TextFile file, byte[] head, boolean isWhole, Operation.ReadFiles read, Set<String> declared) {
         CsvLayout find() throws IOException {
             // Excel states the delimiter in a first line such as sep=;
@@ -89,8 +90,8 @@ record CsvLayout(SplitStarts rows, List<String> columns) {
                 throw refusal("the delimiter is also the quote");
             }
             List<CsvSample> samples = new ArrayList<>();
-            for (char delimiter : delimiters.toCharArray()) {
-                samples.add(CsvSample.of(head, from, isWhole, new Dialect(delimiter, quote, escape)));
+            for (int i = 0; i < delimiters.length(); i++) {
+                samples.add(CsvSample.of(head, from, isWhole, new Dialect(delimiters.charAt(i), quote, escape)));
             }
             return samples;
         }
