@@ -23,7 +23,6 @@
     <module>worker/runtime</module>
     <module>worker/shuffle-s3</module>
     <module>worker/shuffle-direct</module>
-    <module>worker/sql</module>
     <module>worker/stream</module>
     <module>worker/main</module>
     <module>cli</module>
@@ -168,11 +167,6 @@
       </dependency>
       <dependency>
         <groupId>dev.bellows</groupId>
-        <artifactId>bellows-worker-sql</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.bellows</groupId>
         <artifactId>bellows-worker-stream</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -276,7 +270,7 @@
       <dependency>
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
-        <version>1.5.6.0</version>
+        <version>2.0.0.1</version>
       </dependency>
       <dependency>
         <groupId>io.trino.tpch</groupId>
@@ -312,11 +306,6 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
-      </dependency>
-      <dependency>
-        <groupId>blue.strategic.parquet</groupId>
-        <artifactId>parquet-floor</artifactId>
-        <version>2.3</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -39,11 +39,6 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>dev.bellows</groupId>
-      <artifactId>bellows-worker-sql</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>

@@ -43,8 +43,8 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
-      <groupId>blue.strategic.parquet</groupId>
-      <artifactId>parquet-floor</artifactId>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>at.yawk.lz4</groupId>

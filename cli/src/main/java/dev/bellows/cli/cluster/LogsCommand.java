@@ -1,12 +1,12 @@
 package dev.bellows.cli.cluster;
 
+import dev.bellows.model.Suggestions;
 import dev.bellows.cli.Surroundings;
 import dev.bellows.cli.UsageException;
 import dev.bellows.cli.view.Figures;
 import dev.bellows.controller.objects.Labels;
 import dev.bellows.controller.plan.Names;
 import dev.bellows.crd.JobGraph;
-import dev.bellows.crd.check.Suggestions;
 import dev.bellows.crd.spec.VertexSpec;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;

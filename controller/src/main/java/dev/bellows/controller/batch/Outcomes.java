@@ -39,6 +39,7 @@ final class Outcomes {
     }
 
     void record() {
+        SchemaRounds.restartWorkOfRowEdges(pass);
         for (Stage stage : pass.stages) {
             for (Attempts.Live attempt : stage.attempts.live()) {
                 // An earlier outcome may have ended this attempt too.
@@ -151,6 +152,10 @@ final class Outcomes {
 
     private void count(Stage stage, TaskReport report, Duration ranFor) {
         Totals old = stage.totals;
+        if (stage.schemas != null) {
+            stage.schemas =
+                    stage.schemas.withDigest(TaskReport.mergeDigests(stage.schemas.digest(), report.schemaDigest()));
+        }
         // One task speaks for the vertex: the first that had records.
         if (report.warning() != null && old.recordsOut() == 0) {
             pass.warn(stage, "TaskWarning", Words.detailed("a task warns", report.warning()));
@@ -176,7 +181,8 @@ final class Outcomes {
     private void commitIfComplete(Stage stage) {
         List<Stage> together = stage.region == null ? List.of(stage) : stage.region.members();
         if (!stage.isCommitted()
-                && together.stream().allMatch(each -> each.layout != null && each.succeeded.size() == each.tasks())) {
+                && together.stream().allMatch(each -> each.layout != null && each.succeeded.size() == each.tasks())
+                && SchemaRounds.areSettled(pass, together)) {
             commit(pass, stage);
         }
     }

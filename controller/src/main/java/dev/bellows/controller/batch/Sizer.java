@@ -228,9 +228,14 @@ final class Sizer {
                 .reduce(source.vertex.scaling().bytesPerTask(), Math::min);
     }
 
-    /** A program may give records without input. A writer's task refuses an occupied folder before any is published. */
+    /**
+     * A program may give records without input. A writer's task refuses an occupied folder before any is published. A
+     * producer's tells its consumers the columns.
+     */
     private static boolean needsATask(Stage stage) {
-        return stage.runsUserCode() || stage.has(Operation.WriteFiles.class);
+        return stage.runsUserCode()
+                || stage.has(Operation.WriteFiles.class)
+                || stage.outputs.stream().anyMatch(Edge::carriesData);
     }
 
     private static boolean hasRoots(Stage stage) {

@@ -78,6 +78,9 @@ final class Stage {
 
     BatchStatus.@Nullable Region regionStatus;
 
+    /** Null if the vertex began under a release whose edges carried rows. */
+    BatchStatus.@Nullable Schemas schemas;
+
     Stage(Vertex vertex, List<Edge> outputs, VertexStatus status, int freshEpoch) {
         this.vertex = vertex;
         this.outputs = outputs;
@@ -105,6 +108,7 @@ final class Stage {
         cleaned = batch.cleaned();
         failure = status.batch() == null ? null : status.failure();
         regionStatus = batch.region();
+        schemas = definition == null && batch.schemas() == null ? BatchStatus.Schemas.FIRST_ROUND : batch.schemas();
     }
 
     private static BatchStatus unstarted(int epoch) {
@@ -119,6 +123,7 @@ final class Stage {
                 null,
                 List.of(),
                 List.of(),
+                null,
                 null,
                 0,
                 0,
@@ -188,6 +193,7 @@ final class Stage {
         succeeded = IndexSet.EMPTY;
         totals = Totals.NONE;
         sums.clear();
+        schemas = BatchStatus.Schemas.FIRST_ROUND;
         committedAt = null;
         cleaned = false;
         if (regionStatus != null) {
@@ -208,6 +214,7 @@ final class Stage {
                 attempts.retries(),
                 List.copyOf(sums.values()),
                 regionStatus,
+                schemas,
                 memoryDoublings,
                 reruns,
                 rejectedSince,

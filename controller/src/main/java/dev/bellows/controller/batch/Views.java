@@ -81,7 +81,8 @@ final class Views {
                     pod.attempt(),
                     pod.epoch(),
                     slices,
-                    pipelinedTo);
+                    pipelinedTo,
+                    SchemaRounds.earlierRound(stage));
         };
     }
 

@@ -2,6 +2,7 @@ package dev.bellows.crd.check;
 
 import dev.bellows.crd.spec.AggregateSpec;
 import dev.bellows.crd.spec.WindowSpec;
+import dev.bellows.model.Suggestions;
 import dev.bellows.model.graph.Aggregation;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;

@@ -1,6 +1,7 @@
 package dev.bellows.crd.check;
 
 import dev.bellows.crd.spec.StepSpec;
+import dev.bellows.model.Suggestions;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;

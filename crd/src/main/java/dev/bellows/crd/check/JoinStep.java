@@ -2,6 +2,7 @@ package dev.bellows.crd.check;
 
 import dev.bellows.crd.check.Flow.Spread;
 import dev.bellows.crd.spec.JoinSpec;
+import dev.bellows.model.Suggestions;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation.Join;
 import dev.bellows.model.graph.Step;

@@ -3,6 +3,7 @@ package dev.bellows.crd.check;
 import dev.bellows.crd.spec.EdgeSpec;
 import dev.bellows.crd.spec.JobGraphSpec;
 import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.Suggestions;
 import dev.bellows.model.graph.Mode;
 import java.util.ArrayList;
 import java.util.HashMap;

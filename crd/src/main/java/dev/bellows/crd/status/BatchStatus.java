@@ -45,6 +45,9 @@ public record BatchStatus(
         @JsonPropertyDescription("Set for a vertex with a Pipelined edge.") @Nullable
         Region region,
 
+        @JsonPropertyDescription("Whether the tasks agree on their columns and types.") @Nullable
+        Schemas schemas,
+
         @JsonPropertyDescription("How often memory was doubled after an out-of-memory kill.")
         int memoryDoublings,
 
@@ -107,6 +110,28 @@ public record BatchStatus(
 
             @JsonPropertyDescription("Bytes by partition, packed. Dropped when the consumer has finished.") @Nullable
             String partitions) {}
+
+    /** A vertex whose tasks find different schemas runs again, with the widest of them. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Schemas(
+            @JsonPropertyDescription("What the committed tasks found, or 'unsettled' if they differ.") @Nullable
+            String digest,
+
+            @JsonPropertyDescription("How often the vertex ran again to settle its schemas.")
+            int rounds,
+
+            @JsonPropertyDescription("The epoch of the round before.")
+            int earlierEpoch,
+
+            @JsonPropertyDescription("The tasks of the round before.")
+            int earlierTasks) {
+        public static final Schemas FIRST_ROUND = new Schemas(null, 0, 0, 0);
+
+        public Schemas withDigest(@Nullable String other) {
+            return new Schemas(other, rounds, earlierEpoch, earlierTasks);
+        }
+    }
 
     /** The state of the pipelined region that a vertex belongs to. */
     @JsonInclude(JsonInclude.Include.NON_EMPTY)

@@ -4,15 +4,12 @@ import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.OnError;
-import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Operation.Aggregate;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.model.stream.EventClocks;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param partitions how many parts a producer cuts its output into: the key groups, for a stream consumer
  * @param combiner the consumer's aggregate step, when the edge carries its partial results in place of records
  * @param clocks the {@link EventClocks} whose watermarks the edge carries
- * @param reachesSql whether a query lies at or below the consumer, and so needs to be told the columns
  */
 public record Link(
         Edge edge,
@@ -29,8 +25,7 @@ public record Link(
         Mode consumerMode,
         int partitions,
         @Nullable Step combiner,
-        List<String> clocks,
-        boolean reachesSql) {
+        List<String> clocks) {
     public Link {
         clocks = List.copyOf(clocks);
     }
@@ -43,21 +38,7 @@ public record Link(
                 consumer.mode(),
                 partitions(edge, consumer),
                 combiner(graph, edge),
-                EventClocks.atOrBelow(graph, edge.to()),
-                reachesSql(graph, edge.to()));
-    }
-
-    private static boolean reachesSql(Graph graph, String start) {
-        Set<String> reached = new HashSet<>(Set.of(start));
-        for (Vertex vertex : graph.vertices()) {
-            if (reached.contains(vertex.name())) {
-                if (!vertex.operations(Operation.Sql.class).isEmpty()) {
-                    return true;
-                }
-                graph.edgesOutOf(vertex.name()).forEach(edge -> reached.add(edge.to()));
-            }
-        }
-        return false;
+                EventClocks.atOrBelow(graph, edge.to()));
     }
 
     private static int partitions(Edge edge, Vertex consumer) {

@@ -46,7 +46,7 @@ public record RoutedVertex(List<Step> steps, OnError onError, List<Edge> inputs,
         return onError == OnError.SKIP || outputs.stream().anyMatch(edge -> edge.output() == Edge.Output.ERRORS);
     }
 
-    static boolean writes(Step step) {
+    public static boolean writes(Step step) {
         return step.operation() instanceof Operation.WriteFiles
                 || step.operation() instanceof Operation.WriteTopic
                 || step.operation() instanceof Operation.Print;

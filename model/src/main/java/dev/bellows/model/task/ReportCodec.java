@@ -76,6 +76,7 @@ public final class ReportCodec {
             message.bytes(Report.FAILURE_FIELD_NUMBER, encode(report.failure()));
         }
         return message.text(Report.WARNING_FIELD_NUMBER, clip(report.warning(), MAX_WARNING_BYTES))
+                .text(Report.SCHEMA_DIGEST_FIELD_NUMBER, clip(report.schemaDigest(), MAX_NAME_BYTES))
                 .toBytes();
     }
 
@@ -124,7 +125,8 @@ public final class ReportCodec {
                 count(message.getDropped()),
                 outputs,
                 message.hasFailure() ? decode(message.getFailure()) : null,
-                nullIfEmpty(message.getWarning()));
+                nullIfEmpty(message.getWarning()),
+                nullIfEmpty(message.getSchemaDigest()));
     }
 
     /** A kind that a later release has added counts as one that is worth another attempt. */

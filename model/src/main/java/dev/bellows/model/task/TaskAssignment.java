@@ -2,6 +2,7 @@ package dev.bellows.model.task;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt of one task.
@@ -10,6 +11,7 @@ import java.util.Map;
  * @param epoch names the vertex's listing, commits and data. It rises when the vertex starts over, so that nothing
  *     from before counts. The vertices of a pipelined region share one
  * @param pipelinedTo for each consumer vertex that this attempt feeds pod to pod, its number of tasks
+ * @param schemasFrom set when the vertex runs again because its tasks found different schemas
  */
 public record TaskAssignment(
         Role role,
@@ -19,7 +21,23 @@ public record TaskAssignment(
         int attempt,
         int epoch,
         List<InputSlice> inputs,
-        Map<String, Integer> pipelinedTo) {
+        Map<String, Integer> pipelinedTo,
+        @Nullable EarlierRound schemasFrom) {
+
+    /** An earlier epoch of the vertex, and how many tasks committed in it. */
+    public record EarlierRound(int epoch, int tasks) {}
+
+    public TaskAssignment(
+            Role role,
+            String vertex,
+            int index,
+            int count,
+            int attempt,
+            int epoch,
+            List<InputSlice> inputs,
+            Map<String, Integer> pipelinedTo) {
+        this(role, vertex, index, count, attempt, epoch, inputs, pipelinedTo, null);
+    }
 
     public TaskAssignment {
         inputs = List.copyOf(inputs);

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param dropped bad records that were skipped
  * @param outputs by consumer vertex
  * @param warning what looks like a mistake in the graph, though the task succeeded
+ * @param schemaDigest stands for the schemas that the task took from its own data, and is null if it took none. Its
+ *     work counts only if all tasks of the vertex agree on it, and none says {@link #UNSETTLED}
  */
 public record TaskReport(
         long inputBytes,
@@ -21,7 +23,11 @@ public record TaskReport(
         long dropped,
         Map<String, EdgeOutput> outputs,
         @Nullable Failure failure,
-        @Nullable String warning) {
+        @Nullable String warning,
+        @Nullable String schemaDigest) {
+
+    /** The digest of a task that stopped short, because it cannot go on without the schemas of the other tasks. */
+    public static final String UNSETTLED = "unsettled";
 
     public TaskReport {
         outputs = Map.copyOf(outputs);
@@ -34,11 +40,16 @@ public record TaskReport(
             long dropped,
             Map<String, EdgeOutput> outputs,
             @Nullable Failure failure) {
-        this(inputBytes, recordsIn, recordsOut, dropped, outputs, failure, null);
+        this(inputBytes, recordsIn, recordsOut, dropped, outputs, failure, null, null);
     }
 
     public TaskReport withRecordsOut(long count) {
-        return new TaskReport(inputBytes, recordsIn, count, dropped, outputs, failure, warning);
+        return new TaskReport(inputBytes, recordsIn, count, dropped, outputs, failure, warning, schemaDigest);
+    }
+
+    /** The digest that stands for two tasks, or two groups of them. */
+    public static @Nullable String mergeDigests(@Nullable String one, @Nullable String other) {
+        return one == null ? other : other == null || one.equals(other) ? one : UNSETTLED;
     }
 
     public static TaskReport failed(Failure failure) {

@@ -38,7 +38,7 @@ class ReportCodecTest {
 
     @Test
     void aWarningComesThrough() {
-        var report = new TaskReport(1, 2, 3, 4, Map.of(), null, "look at the key");
+        var report = new TaskReport(1, 2, 3, 4, Map.of(), null, "look at the key", "0123abcd");
 
         assertThat(ReportCodec.decode(ReportCodec.encode(report))).contains(report);
     }

@@ -13,19 +13,15 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
-import dev.bellows.runtime.exec.Roots;
-import dev.bellows.runtime.exec.Source;
-import dev.bellows.runtime.exec.StepExecutor;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.row.Schema;
-import dev.bellows.runtime.step.Steps;
-import dev.bellows.runtime.user.UserCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -113,10 +109,6 @@ public final class Fixtures {
         return new VertexPlan(plan.vertex(), mode, plan.steps(), onError, plan.inputs(), outputs);
     }
 
-    public static Steps steps(VertexPlan plan, Workspace workspace) {
-        return new Steps(plan, workspace, new UserCode(workspace.spillFolder(), Map.of("GREETING", "hello"), null));
-    }
-
     /** What a vertex sent, by consumer. */
     public record Sent(Map<String, List<Row>> edges, long dropped) {
         public List<Row> out() {
@@ -126,20 +118,10 @@ public final class Fixtures {
 
     /** {@code inputs} are in the order of the plan's edges. */
     public static Sent run(VertexPlan plan, Workspace workspace, List<List<Row>> inputs) {
-        Map<String, List<Row>> sent = new HashMap<>();
-        plan.outputs().forEach(link -> sent.put(link.edge().to(), new ArrayList<>()));
-        Map<Step.Input, Source> sources = new LinkedHashMap<>();
-        for (int i = 0; i < inputs.size(); i++) {
-            sources.put(Step.Input.vertex(plan.inputs().get(i).edge().from()), Source.of(RowCursor.of(inputs.get(i))));
-        }
-        try (var executor = new StepExecutor(
-                plan,
-                steps(plan, workspace)::operator,
-                link -> sent.get(link.edge().to())::add)) {
-            new Roots(executor, sources).run(() -> {});
-            return new Sent(sent, executor.dropped());
-        } catch (InterruptedException e) {
-            throw new AssertionError(e);
+        try {
+            return LoneTask.run(plan, workspace, inputs);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

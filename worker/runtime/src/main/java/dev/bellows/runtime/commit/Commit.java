@@ -3,40 +3,55 @@ package dev.bellows.runtime.commit;
 import dev.bellows.api.shuffle.ShuffleStore;
 import dev.bellows.model.VersionedJson;
 import dev.bellows.model.task.TaskReport;
-import dev.bellows.runtime.sql.Column;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The manifest by which one attempt wins a task. Nothing that it does not name is ever read or published.
  *
- * @param keyKinds by consumer, the kinds of value in the edge's keys
  * @param files by step, the files that wait in its output folder
  * @param records by output in the store, how many records it holds
- * @param columns by consumer, the fields on each edge that leads to a query
+ * @param schemas null in version 1, whose edges carried rows
  */
 public record Commit(
         String attempt,
         TaskReport report,
-        Map<String, Long> keyKinds,
         Map<String, List<String>> files,
         Map<String, Long> records,
-        Map<String, List<Column>> columns) {
-    static final VersionedJson<Commit> JSON = new VersionedJson<>(Commit.class, 1);
+        @Nullable Schemas schemas) {
+    static final VersionedJson<Commit> JSON = new VersionedJson<>(Commit.class, 2);
 
     public static final TaskReport NO_STATISTICS = new TaskReport(0, 0, 0, 0, Map.of(), null);
 
     public Commit {
         Objects.requireNonNull(attempt);
         Objects.requireNonNull(report);
-        keyKinds = Map.copyOf(keyKinds);
         files = Map.copyOf(files);
         records = Map.copyOf(records);
-        columns = Map.copyOf(columns);
     }
+
+    /**
+     * What a task knows of columns. Schemas are in their stored form.
+     *
+     * @param edges by consumer, the schema of what was sent
+     * @param found the schemas that the task went by, in the order in which it needed them
+     * @param emptyFiles by step, a file with the columns and no rows, to be published if no task has another
+     */
+    public record Schemas(
+            int task, Map<String, String> edges, List<FoundSchema> found, Map<String, String> emptyFiles) {
+        public Schemas {
+            edges = Map.copyOf(edges);
+            found = List.copyOf(found);
+            emptyFiles = Map.copyOf(emptyFiles);
+        }
+    }
+
+    /** {@code signature} is the part of the schema on which the tasks must agree. */
+    public record FoundSchema(String place, String schema, String signature) {}
 
     public static Optional<Commit> find(ShuffleStore store, StoreLayout layout, int task) throws IOException {
         return StoredJson.find(store, layout, layout.commit(task), JSON);
@@ -56,7 +71,17 @@ public record Commit(
 
     /** Small enough to hold for every task of a vertex. */
     public Commit withoutStatistics() {
-        return new Commit(attempt, NO_STATISTICS, Map.of(), files, records, Map.of());
+        var digestOnly = new TaskReport(0, 0, 0, 0, Map.of(), null, null, report.schemaDigest());
+        return new Commit(
+                attempt,
+                digestOnly,
+                files,
+                records,
+                schemas == null ? null : new Schemas(schemas.task(), Map.of(), List.of(), schemas.emptyFiles()));
+    }
+
+    Commit withSchemasOnly() {
+        return new Commit(attempt, withoutStatistics().report(), Map.of(), Map.of(), schemas);
     }
 
     public long recordsOf(String output) {

@@ -20,6 +20,11 @@ public record StoreLayout(String vertex, int epoch) {
                 : Optional.empty();
     }
 
+    /** The widest of the schemas that the tasks of this epoch found, once a task of the next has worked them out. */
+    public String settledSchemas() {
+        return folder() + "/schemas";
+    }
+
     String commits() {
         return folder() + "/commits";
     }

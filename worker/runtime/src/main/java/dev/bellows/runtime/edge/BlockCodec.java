@@ -14,13 +14,9 @@ import org.jspecify.annotations.Nullable;
  * The records have a version of their own, and the service adds a checksum. For one thread.
  */
 final class BlockCodec {
-    /** Marks a block that holds a producer's kinds of key, and no records. */
-    private static final byte NOTE = 0;
-
     private static final byte STORED = 1;
     private static final byte LZ4 = 2;
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
-    private static final int NOTE_BYTES = 1 + Long.BYTES;
     private static final int BEST_LZ4_RATIO = 255;
     /** Less gains little, and a task with so little to say need not load the library. */
     private static final int SMALLEST_PACKED = 1 << 10;
@@ -42,18 +38,6 @@ final class BlockCodec {
                 throw damaged(e);
             }
         }
-    }
-
-    static byte[] noteOf(long keyKinds) {
-        return ByteBuffer.allocate(NOTE_BYTES).put(NOTE).putLong(keyKinds).array();
-    }
-
-    static boolean isNote(byte[] block) {
-        return block.length == NOTE_BYTES && block[0] == NOTE;
-    }
-
-    static long keyKindsIn(byte[] note) {
-        return ByteBuffer.wrap(note).getLong(1);
     }
 
     /** Returns the block's length. */
@@ -80,7 +64,6 @@ final class BlockCodec {
             throw damaged(null);
         }
         switch (block[0]) {
-            case NOTE -> throw damaged(null);
             case STORED -> records.reset(block, HEADER_BYTES, unpackedLength(block, 1));
             case LZ4 -> {
                 int length = unpackedLength(block, BEST_LZ4_RATIO);

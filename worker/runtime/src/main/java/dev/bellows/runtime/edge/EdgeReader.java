@@ -2,116 +2,230 @@ package dev.bellows.runtime.edge;
 
 import dev.bellows.api.shuffle.BlockReader;
 import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TypeText;
 import dev.bellows.model.task.IndexRange;
 import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.CommitFollower;
+import dev.bellows.runtime.commit.LostInputException;
 import dev.bellows.runtime.commit.StoreLayout;
-import dev.bellows.runtime.exec.Source;
-import dev.bellows.runtime.row.Row;
-import dev.bellows.runtime.sql.Column;
-import dev.bellows.runtime.sql.EdgeSummary;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.TableWidening;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.InterruptedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving end of an edge: one task's slice of it. */
-public final class EdgeReader implements Source {
+/** The receiving end of an edge between batch vertices. It fetches one task's slice into the scratch folder. */
+public final class EdgeReader implements Closeable {
+    private static final long POLL_MILLIS = 10;
+
     private final ShuffleStore store;
     private final String consumer;
     private final InputSlice slice;
+    private final Database database;
     private final StoreLayout layout;
-    private final CommitFollower commits;
-    private @Nullable BlockRows rows;
-    private long keyKinds;
-    private List<Column> columns = List.of();
+    private final Map<String, TableSchema> parsed = new HashMap<>();
+    private final Map<Integer, TableSchema> schemasByProducer = new TreeMap<>();
+    private final Map<List<Integer>, Arrival> arriving = new HashMap<>();
+    private final List<Arrival> arrived = new ArrayList<>();
+    private @Nullable BlockReader pipe;
+    private boolean hasEnded;
+    private @Nullable String schemaDigest;
+    private long records;
     private long bytes;
 
-    public EdgeReader(Shuffle shuffle, InputSlice slice) throws IOException {
+    private record Arrival(ColumnBlock.Start start, Path file) {}
+
+    public EdgeReader(Shuffle shuffle, InputSlice slice, Database database) throws IOException {
         this.store = shuffle.store();
         this.consumer = shuffle.assignment().vertex();
         this.slice = slice;
+        this.database = database;
         this.layout = new StoreLayout(slice.from(), slice.epoch());
-        IndexRange committing = slice.pipelined() ? IndexRange.first(0) : slice.producers();
-        this.commits = new CommitFollower(shuffle.store(), layout, committing, slice.committed(), System::nanoTime);
         if (slice.pipelined()) {
-            // Waiting here for a producer holds up no other: a pipe takes what a consumer is not yet reading.
-            BlockReader pipe = shuffle.pipes()
+            // Waiting for one producer holds up no other: a pipe takes what its consumer is not yet reading.
+            pipe = shuffle.pipes()
                     .receive(
                             layout.pipeTo(consumer),
                             shuffle.assignment().index(),
                             PipedOutput.indexes(slice.producers()));
-            rows = new BlockRows(pipe, UnaryOperator.identity());
         }
     }
 
-    @Override
-    public @Nullable Row poll() {
-        do {
-            Row row = rows == null ? null : rows.next();
-            if (row != null) {
-                return row;
-            }
-            close();
-        } while (openNextProducer());
-        return null;
+    /** Waits for a pipelined edge's next batch. Empty once the edge has ended, and for a blocking edge. */
+    public Optional<Table> nextBatch() throws IOException {
+        while (pipe != null && !hasEnded && arrived.isEmpty()) {
+            takeFrom(pipe);
+        }
+        return pipe == null || arrived.isEmpty()
+                ? Optional.empty()
+                : Optional.of(takeArrived().get(0));
     }
 
-    private boolean openNextProducer() {
-        try {
+    /** Waits for the edge to end, and gives the batches not yet taken, under the schema of all the producers. */
+    public Table rest(List<Table> taken) throws IOException {
+        if (pipe == null && !hasEnded) {
+            fetchCommitted();
+        }
+        awaitPipeEnd();
+        List<Table> tables = new ArrayList<>(taken);
+        tables.addAll(takeArrived());
+        List<TableSchema> schemas = new ArrayList<>(schemasByProducer.values());
+        tables.forEach(table -> schemas.add(table.schema()));
+        return TableWidening.union(database, tables, TableSchema.unionOf(schemas));
+    }
+
+    /** A pipe's producers cannot end until it has been read. */
+    public void awaitPipeEnd() throws IOException {
+        while (pipe != null && !hasEnded) {
+            takeFrom(pipe);
+        }
+    }
+
+    private void takeFrom(BlockReader blocks) throws IOException {
+        byte[] block = blocks.next();
+        hasEnded = block == null;
+        if (block != null) {
+            take(block);
+        }
+    }
+
+    private void fetchCommitted() throws IOException {
+        var commits = new CommitFollower(store, layout, slice.producers(), slice.committed(), System::nanoTime);
+        while (!commits.isFinished()) {
             Optional<Commit> commit = commits.poll();
-            commit.ifPresent(this::open);
-            return commit.isPresent();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            if (commit.isPresent()) {
+                fetch(commit.get());
+            } else {
+                pause();
+            }
+        }
+        hasEnded = true;
+    }
+
+    private static void pause() throws InterruptedIOException {
+        try {
+            Thread.sleep(POLL_MILLIS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
         }
     }
 
-    private void open(Commit commit) {
-        keyKinds |= commit.keyKinds().getOrDefault(consumer, 0L);
-        columns = Column.union(columns, commit.columns().getOrDefault(consumer, List.of()));
+    private void fetch(Commit commit) throws IOException {
+        Commit.Schemas schemas = commit.schemas();
+        if (schemas == null) {
+            throw new LostInputException(layout.vertex(), "an earlier release wrote it, as rows", null);
+        }
+        noteEnd(schemas.task(), commit.report().schemaDigest(), schemas.edges().getOrDefault(consumer, ""));
         long size = Objects.requireNonNull(commit.report().outputs().get(consumer), "the commit is of another plan")
                 .partitionBytes()
                 .subList(slice.partitions().start(), slice.partitions().end())
                 .stream()
                 .mapToLong(Long::longValue)
                 .sum();
-        if (size > 0) {
+        if (size > 0 && producersAgree()) {
             bytes += size;
-            rows = BlockRows.committed(store, layout, commit, StoreLayout.outputTo(consumer), slice.partitions());
+            IndexRange partitions = slice.partitions();
+            try (var blocks = new CommittedBlocks(store, layout, commit, StoreLayout.outputTo(consumer), partitions)) {
+                for (byte[] block = blocks.next(); block != null; block = blocks.next()) {
+                    take(block);
+                }
+            }
         }
     }
 
-    @Override
-    public boolean isFinished() {
-        return commits.isFinished();
+    private void take(byte[] bytes) throws IOException {
+        ColumnBlock block = ColumnBlock.decode(bytes);
+        if (block instanceof ColumnBlock.Start start) {
+            arriving.put(List.of(start.producer(), start.batch()), new Arrival(start, database.newPath("batch")));
+        } else if (block instanceof ColumnBlock.Content content) {
+            append(content);
+        } else if (block instanceof ColumnBlock.End end) {
+            noteEnd(end.producer(), end.schemaDigest().isEmpty() ? null : end.schemaDigest(), end.schema());
+        }
     }
 
-    /** The kinds of key that the producers wrote, to any partition. */
-    public long keyKinds() {
-        return keyKinds;
+    private void append(ColumnBlock.Content content) throws IOException {
+        List<Integer> id = List.of(content.producer(), content.batch());
+        Arrival arrival = Objects.requireNonNull(arriving.get(id), "a batch has no start");
+        try (FileChannel file =
+                FileChannel.open(arrival.file(), StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            while (content.bytes().hasRemaining()) {
+                file.write(content.bytes());
+            }
+            if (file.size() == arrival.start().bytes()) {
+                arriving.remove(id);
+                arrived.add(arrival);
+                records += arrival.start().rows();
+            }
+        }
     }
 
-    public EdgeSummary summary() {
-        return new EdgeSummary(columns, keyKinds);
+    private void noteEnd(int producer, @Nullable String digest, String schema) {
+        schemaDigest = TaskReport.mergeDigests(schemaDigest, digest);
+        if (!schema.isEmpty()) {
+            schemasByProducer.put(producer, parse(schema));
+        }
     }
 
-    /** The unpacked size of what was read from the store. */
+    /** In the order of the producers, as far as their schemas allow one scan. */
+    private List<Table> takeArrived() {
+        arrived.sort(
+                Comparator.comparingInt((Arrival arrival) -> arrival.start().producer())
+                        .thenComparingInt(arrival -> arrival.start().batch()));
+        Map<String, List<Path>> files = new LinkedHashMap<>();
+        arrived.forEach(arrival -> files.computeIfAbsent(arrival.start().schema(), schema -> new ArrayList<>())
+                .add(arrival.file()));
+        arrived.clear();
+        List<Table> tables = new ArrayList<>();
+        files.forEach((schema, paths) -> tables.add(BatchFiles.read(paths, parse(schema))));
+        return tables;
+    }
+
+    private TableSchema parse(String schema) {
+        return parsed.computeIfAbsent(schema, TypeText::parseSchema);
+    }
+
+    /** Of all that the producers sent, to any task. Complete once the edge has ended. */
+    public TableSchema schema() {
+        return TableSchema.unionOf(List.copyOf(schemasByProducer.values()));
+    }
+
+    /** False if the producers found different schemas, so that they will run again and this task with them. */
+    public boolean producersAgree() {
+        return !TaskReport.UNSETTLED.equals(schemaDigest);
+    }
+
+    public long records() {
+        return records;
+    }
+
+    /** The size before compression of what was read from the store. */
     public long bytes() {
         return bytes;
     }
 
     @Override
-    public void close() {
-        BlockRows open = rows;
-        rows = null;
-        if (open != null) {
-            keyKinds |= open.keyKinds();
-            open.close();
+    public void close() throws IOException {
+        if (pipe != null) {
+            pipe.close();
         }
     }
 }

@@ -7,18 +7,15 @@ import dev.bellows.model.task.IndexRange;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** One pipelined edge's blocks, each sent to the consumer tasks that own its partition. */
-final class PipedOutput implements PartitionBuffers.Destination {
+final class PipedOutput implements BlockDestination {
     private final BlockWriter pipe;
     private final IndexRange receivers;
     private final IndexRange[] owners;
-    private final LongSupplier keyKinds;
 
-    PipedOutput(Shuffle shuffle, Link link, int consumers, LongSupplier keyKinds) throws IOException {
-        this.keyKinds = keyKinds;
+    PipedOutput(Shuffle shuffle, Link link, int consumers) throws IOException {
         int index = shuffle.assignment().index();
         receivers =
                 link.edge().routing() == Edge.Routing.FORWARD ? IndexRange.only(index) : IndexRange.first(consumers);
@@ -48,12 +45,10 @@ final class PipedOutput implements PartitionBuffers.Destination {
         }
     }
 
-    /** No consumer reads this task's commit, so each is told here of the keys that went to the others. */
     @Override
-    public void finish() throws IOException {
-        byte[] note = BlockCodec.noteOf(keyKinds.getAsLong());
+    public void finish(byte[] lastBlock) throws IOException {
         for (int consumer = receivers.start(); consumer < receivers.end(); consumer++) {
-            pipe.write(consumer, note, 0, note.length);
+            pipe.write(consumer, lastBlock, 0, lastBlock.length);
         }
         pipe.finish();
     }

@@ -6,13 +6,13 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One output in the store. Its file is created with its first block, so an empty output costs no request. */
-public final class StoredOutput implements PartitionBuffers.Destination {
+final class StoredOutput implements BlockDestination {
     private final ShuffleStore store;
     private final String name;
     private final int partitions;
     private @Nullable BlockWriter file;
 
-    public StoredOutput(Shuffle shuffle, String output, int partitions) throws IOException {
+    StoredOutput(Shuffle shuffle, String output, int partitions) throws IOException {
         this.store = shuffle.store();
         this.name = shuffle.layout().data(shuffle.id(), output);
         this.partitions = partitions;
@@ -27,7 +27,7 @@ public final class StoredOutput implements PartitionBuffers.Destination {
     }
 
     @Override
-    public void finish() throws IOException {
+    public void finish(byte[] lastBlock) throws IOException {
         if (file != null) {
             file.finish();
         }

@@ -6,6 +6,8 @@ import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.row.RowCursor;
 import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,7 @@ public final class StoredRows implements CommittedRows, Closeable {
     private final StoreLayout layout;
     private final List<Commit> commits;
     private final String output;
-    private @Nullable BlockRows open;
+    private @Nullable CommittedBlocks open;
 
     public StoredRows(ShuffleStore store, StoreLayout layout, List<Commit> commits, String output) {
         this.store = store;
@@ -51,13 +53,17 @@ public final class StoredRows implements CommittedRows, Closeable {
     }
 
     private RowCursor read(Commit commit) {
-        close();
-        open = BlockRows.committed(store, layout, commit, output, IndexRange.first(1));
-        return open;
+        try {
+            close();
+            open = new CommittedBlocks(store, layout, commit, output, IndexRange.first(1));
+            return new BlockRows(open);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         if (open != null) {
             open.close();
             open = null;

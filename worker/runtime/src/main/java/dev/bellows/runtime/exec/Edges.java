@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a vertex's results, bad records and late records down the edges that take them, and counts them. */
-final class Edges {
+public final class Edges {
     private static final Schema ERROR_FIELDS = Schema.of("step", "error", "raw");
     /** Even in UTF-8's longest form, the error for an oversized record stays within the limit. */
     private static final int LONGEST_RAW = Limits.RECORD_BYTES / 4;
@@ -31,7 +31,7 @@ final class Edges {
     private long recordsOut;
     private long dropped;
 
-    Edges(VertexPlan plan, Set<String> silentSteps, Function<Link, Outlet> outlets) {
+    public Edges(VertexPlan plan, Set<String> silentSteps, Function<Link, Outlet> outlets) {
         this.silentSteps = silentSteps;
         onError = plan.onError();
         for (Link link : plan.outputs()) {
@@ -62,7 +62,7 @@ final class Edges {
         }
     }
 
-    void sendBad(String step, BadRecordException bad, @Nullable Row row) {
+    public void sendBad(String step, BadRecordException bad, @Nullable Row row) {
         if (silentSteps.contains(step) || (!errors.isEmpty() && sendAside(errors, step, errorRecord(step, bad, row)))) {
             return;
         }
@@ -101,19 +101,11 @@ final class Edges {
         return true;
     }
 
-    void finish() {
-        for (List<Target> targets : List.of(main, errors, late)) {
-            for (Target target : targets) {
-                target.outlet.finish();
-            }
-        }
-    }
-
     long recordsOut() {
         return recordsOut;
     }
 
-    long dropped() {
+    public long dropped() {
         return dropped;
     }
 }

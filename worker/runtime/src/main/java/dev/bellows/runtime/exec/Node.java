@@ -17,7 +17,6 @@ final class Node implements Output {
     /** Null for a root. */
     final @Nullable Operator operator;
 
-    int openInputs;
     boolean feedsEdges;
 
     /** The record that is being handed to the readers, and the next reader to get it. */
@@ -35,10 +34,9 @@ final class Node implements Output {
     /** The head of the queue, kept apart because most steps emit one record or one cursor at a time. */
     private @Nullable Object first;
 
-    Node(String name, @Nullable Operator operator, int inputs, Edges edges) {
+    Node(String name, @Nullable Operator operator, Edges edges) {
         this.name = name;
         this.operator = operator;
-        this.openInputs = inputs;
         this.edges = edges;
     }
 

@@ -11,9 +11,6 @@ public interface Operator extends AutoCloseable {
     /** Takes a record from the step's input of that position. */
     void accept(int input, Row row, Output out);
 
-    /** One input has ended. */
-    default void endInput(int input, Output out) {}
-
     /** Every input has ended. */
     default void finish(Output out) {}
 

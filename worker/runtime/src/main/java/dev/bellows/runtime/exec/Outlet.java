@@ -6,7 +6,4 @@ import dev.bellows.runtime.row.Row;
 @FunctionalInterface
 public interface Outlet {
     void accept(Row row);
-
-    /** Every step has finished. */
-    default void finish() {}
 }

@@ -18,16 +18,6 @@ public record ScreenedOperator(Operator operator, Screen screen) implements Oper
     }
 
     @Override
-    public void endInput(int input, Output out) {
-        operator.endInput(input, out);
-    }
-
-    @Override
-    public void finish(Output out) {
-        operator.finish(out);
-    }
-
-    @Override
     public void close() {
         operator.close();
     }

@@ -3,25 +3,24 @@ package dev.bellows.runtime.exec;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
-import dev.bellows.model.routing.Copies;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves records through a vertex's steps, depth first: each has left the vertex before the next is made, so nothing
+ * Moves records through a stream vertex's steps, depth first: each has left the vertex before the next is made, so nothing
  * piles up between steps. The path is kept in an array, not on the call stack, so a chain may be of any length.
  *
  * <p>A root is an incoming edge, {@code Input.vertex(from)}, or a step with no inputs, {@code Input.step(name)}. Feed
- * them with {@link #push}, or let {@link Roots} poll them. What an operator throws comes out as a {@link StepFailure};
+ * them with {@link #push}. What an operator throws comes out as a {@link StepFailure};
  * what an outlet throws comes out as it is.
  */
 public final class StepExecutor implements AutoCloseable {
@@ -29,21 +28,14 @@ public final class StepExecutor implements AutoCloseable {
     private final List<Operator> operators = new ArrayList<>();
     private final Edges edges;
     private final Node[] path;
-    private int openRoots;
     private long recordsIn;
 
-    public StepExecutor(VertexPlan plan, Function<Step, Operator> operatorOf, Function<Link, Outlet> outletOf) {
-        this(plan, Copies.NONE, operatorOf, outletOf);
-    }
-
     /**
-     * @param copies what this task must leave to another
      * @param operatorOf is asked for each step that has inputs
      * @param outletOf is asked for each outgoing edge
      */
-    public StepExecutor(
-            VertexPlan plan, Copies copies, Function<Step, Operator> operatorOf, Function<Link, Outlet> outletOf) {
-        edges = new Edges(plan, copies.silentSteps(), outletOf);
+    public StepExecutor(VertexPlan plan, Function<Step, Operator> operatorOf, Function<Link, Outlet> outletOf) {
+        edges = new Edges(plan, Set.of(), outletOf);
         for (Link link : plan.inputs()) {
             addRoot(Step.Input.vertex(link.edge().from()));
         }
@@ -52,43 +44,27 @@ public final class StepExecutor implements AutoCloseable {
             try {
                 last = step.inputs().isEmpty()
                         ? addRoot(Step.Input.step(step.name()))
-                        : addStep(step, withoutCopies(step, operatorOf.apply(step), copies));
+                        : addStep(step, operatorOf.apply(step));
             } catch (RuntimeException e) {
                 close();
                 throw StepFailure.of(step.name(), e);
             }
         }
         if (last != null) {
-            last.feedsEdges = !copies.silentSteps().contains(last.name);
+            last.feedsEdges = true;
         }
         path = new Node[nodes.size()];
     }
 
     private Node addRoot(Step.Input root) {
-        var node = new Node(root.name(), null, 0, edges);
+        var node = new Node(root.name(), null, edges);
         nodes.put(root, node);
-        openRoots++;
         return node;
-    }
-
-    private static Operator withoutCopies(Step step, Operator operator, Copies copies) {
-        if (copies.skippedWrites().contains(step.name())) {
-            return new ScreenedOperator(operator, (input, row, out) -> {
-                out.emit(row);
-                return false;
-            });
-        }
-        List<Step.Input> skipped = copies.skippedInputs().get(step.name());
-        return skipped == null
-                ? operator
-                : new ScreenedOperator(
-                        operator,
-                        (input, row, out) -> !skipped.contains(step.inputs().get(input)));
     }
 
     private Node addStep(Step step, Operator operator) {
         operators.add(operator);
-        var node = new Node(step.name(), operator, step.inputs().size(), edges);
+        var node = new Node(step.name(), operator, edges);
         for (int i = 0; i < step.inputs().size(); i++) {
             node(step.inputs().get(i)).readers.add(new Node.Reader(node, i));
         }
@@ -98,13 +74,10 @@ public final class StepExecutor implements AutoCloseable {
 
     /** Takes one record of a root through all the steps. */
     public void push(Step.Input root, Row row) {
-        push(node(root), row);
-    }
-
-    void push(Node root, Row row) {
+        Node node = node(root);
         recordsIn++;
-        root.emit(row);
-        drain(root);
+        node.emit(row);
+        drain(node);
     }
 
     /** Handles a record that a root could not read. */
@@ -126,25 +99,6 @@ public final class StepExecutor implements AutoCloseable {
             handle(node, e);
         }
         drain(node);
-    }
-
-    /** A root has ended. Steps left with no open input finish, and after the last root so do the outlets. */
-    public void end(Step.Input root) {
-        var ended = new ArrayDeque<>(List.of(node(root)));
-        while (!ended.isEmpty()) {
-            for (Node.Reader reader : ended.remove().readers) {
-                Node node = reader.node();
-                Operator operator = Objects.requireNonNull(node.operator);
-                act(node, out -> operator.endInput(reader.input(), out));
-                if (--node.openInputs == 0) {
-                    act(node, operator::finish);
-                    ended.add(node);
-                }
-            }
-        }
-        if (--openRoots == 0) {
-            edges.finish();
-        }
     }
 
     private void drain(Node start) {
@@ -215,7 +169,7 @@ public final class StepExecutor implements AutoCloseable {
         }
     }
 
-    Node node(Step.Input input) {
+    private Node node(Step.Input input) {
         Node node = nodes.get(input);
         if (node == null) {
             throw new IllegalArgumentException("the vertex has no step or input named " + input.name());

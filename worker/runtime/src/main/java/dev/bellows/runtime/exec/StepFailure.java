@@ -36,7 +36,7 @@ public final class StepFailure extends RuntimeException {
     }
 
     /** Names the step on any other exception, which stays the cause. */
-    static StepFailure of(String step, RuntimeException thrown) {
+    public static StepFailure of(String step, RuntimeException thrown) {
         if (thrown instanceof StepFailure failure) {
             return failure;
         }

@@ -1,5 +1,6 @@
 package dev.bellows.runtime.expr;
 
+import dev.bellows.model.expr.RecordFields;
 import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.runtime.row.BadRecordException;
@@ -9,14 +10,11 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled expression, for one thread. One that cannot be evaluated throws a {@link BadRecordException}. */
 public final class Formula {
-    private static final Pattern PLAIN_FIELD = Pattern.compile("r\\.([A-Za-z_]\\w*)");
-
     private final String source;
     private final Term term;
     private final @Nullable Object[] slots;
@@ -33,9 +31,9 @@ public final class Formula {
 
     /** For {@link #evaluate(Row)}. A plain {@code r.field} does not even load the parser. */
     public static Formula overRecord(Expression expression) {
-        Matcher plain = PLAIN_FIELD.matcher(expression.source());
-        if (plain.matches()) {
-            return new Formula(expression.source(), Access.field(plain.group(1)), 1, null);
+        Optional<String> plain = RecordFields.plainField(expression);
+        if (plain.isPresent()) {
+            return new Formula(expression.source(), Access.field(plain.get()), 1, null);
         }
         return compile(expression.source(), "r");
     }

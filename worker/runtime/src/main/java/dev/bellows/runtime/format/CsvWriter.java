@@ -38,16 +38,12 @@ final class CsvWriter implements RecordWriter {
     }
 
     @Override
-    public boolean write(Row row) throws IOException {
+    public void write(Row row) throws IOException {
         int[] columns = positions.get(row.schema());
-        if (columns.length > header.size()) {
-            return false;
-        }
         for (int i = 0; i < columns.length; i++) {
             append(line, i, columns[i] < 0 ? null : cell(row.get(columns[i])));
         }
         endLine();
-        return true;
     }
 
     private @Nullable Object cell(@Nullable Object value) {
@@ -61,11 +57,9 @@ final class CsvWriter implements RecordWriter {
         return escape == FormulaEscape.RUNNABLE && CALLS_NOTHING.matcher(text).matches() ? text : "'" + text;
     }
 
-    /** Where such a record has each column, or -1, followed by any fields that are not columns. */
+    /** Where such a record has each column, or -1. */
     private int[] positionsIn(Schema schema) {
-        return header.with(schema.names()).names().stream()
-                .mapToInt(schema::indexOf)
-                .toArray();
+        return header.names().stream().mapToInt(schema::indexOf).toArray();
     }
 
     private void endLine() throws IOException {

@@ -69,13 +69,17 @@ public final class RecordFormat {
         return Values.plainText(onlyValue(row, SingleRecords.LINE)).getBytes(StandardCharsets.UTF_8);
     }
 
-    static @Nullable Object onlyValue(Row row, String field) {
-        int index = row.size() == 1 ? 0 : row.schema().indexOf(field);
+    private static @Nullable Object onlyValue(Row row, String field) {
+        return row.get(onlyField(row.schema(), field));
+    }
+
+    static int onlyField(Schema fields, String field) {
+        int index = fields.size() == 1 ? 0 : fields.indexOf(field);
         if (index < 0) {
             throw new BadRecordException("this format writes the field '%s' or a record's only field, and there are %s"
-                    .formatted(field, row.schema()));
+                    .formatted(field, fields));
         }
-        return row.get(index);
+        return index;
     }
 
     private static byte[] bytes(@Nullable Object value) {

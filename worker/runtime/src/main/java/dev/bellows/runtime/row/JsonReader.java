@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.bellows.model.graph.Limits;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,10 +21,21 @@ public final class JsonReader {
     private static final int ENTRY_BYTES = 48;
 
     private final JsonParser json;
+    private final boolean neverRounds;
     private long heapBytes;
 
     public JsonReader(JsonParser json) {
+        this(json, false);
+    }
+
+    private JsonReader(JsonParser json, boolean neverRounds) {
         this.json = json;
+        this.neverRounds = neverRounds;
+    }
+
+    /** Reads a fraction as a decimal if no double has its spelling. */
+    public static JsonReader withoutRounding(JsonParser json) {
+        return new JsonReader(json, true);
     }
 
     /** The value that starts at the parser's current token. An integer beyond 64 bits becomes a decimal. */
@@ -54,11 +66,20 @@ public final class JsonReader {
             case VALUE_NULL -> null;
             case VALUE_STRING -> json.getText();
             case VALUE_TRUE, VALUE_FALSE -> json.getBooleanValue();
-            case VALUE_NUMBER_FLOAT -> json.getDoubleValue();
+            case VALUE_NUMBER_FLOAT -> fraction();
             case VALUE_NUMBER_INT -> integer();
             case START_ARRAY, START_OBJECT, END_ARRAY, END_OBJECT, FIELD_NAME, NOT_AVAILABLE, VALUE_EMBEDDED_OBJECT ->
                 throw new JsonParseException(json, "a value is missing");
         };
+    }
+
+    private Object fraction() throws IOException {
+        if (!neverRounds || json.isNaN()) {
+            return json.getDoubleValue();
+        }
+        BigDecimal exact = json.getDecimalValue();
+        Double nearest = exact.doubleValue();
+        return Values.compare(nearest, exact) == 0 ? nearest : exact;
     }
 
     private Object integer() throws IOException {

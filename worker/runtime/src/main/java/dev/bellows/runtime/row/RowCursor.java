@@ -14,6 +14,18 @@ public interface RowCursor {
     @Nullable
     Row next();
 
+    /** The next records, up to so many. */
+    default RowCursor limit(long records) {
+        return new RowCursor() {
+            private long left = records;
+
+            @Override
+            public @Nullable Row next() {
+                return left-- > 0 ? RowCursor.this.next() : null;
+            }
+        };
+    }
+
     static RowCursor of(Iterable<Row> rows) {
         Iterator<Row> iterator = rows.iterator();
         return () -> iterator.hasNext() ? iterator.next() : null;

@@ -1,7 +1,6 @@
 package dev.bellows.runtime.step;
 
 import dev.bellows.model.graph.Operation;
-import dev.bellows.runtime.exec.Source;
 import dev.bellows.runtime.expr.Formula;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
@@ -37,17 +36,17 @@ public final class Generator {
     }
 
     /** One task's consecutive share of {@code count} records. */
-    public Source slice(int task, int tasks) {
+    public RowCursor slice(int task, int tasks) {
         long count = Objects.requireNonNull(generate.count(), "only a stream generates at a rate");
         long end = start(task + 1, tasks, count);
-        return Source.of(new RowCursor() {
+        return new RowCursor() {
             private long next = start(task, tasks, count);
 
             @Override
             public @Nullable Row next() {
                 return next < end ? row(next++) : null;
             }
-        });
+        };
     }
 
     private static long start(int task, int tasks, long count) {

@@ -135,7 +135,7 @@ public final class KeyOwnership {
             }
             key.encode(new Row(schema, values));
             if (!owned.test(key.partition(partitions)) && !suitsAnyTask(row)) {
-                throw StepFailure.permanent(check.step(), failure(row));
+                throw StepFailure.permanent(check.step(), failure(check, row));
             }
         }
 
@@ -147,15 +147,16 @@ public final class KeyOwnership {
                             && check.key().stream()
                                     .allMatch(name -> row.schema().indexOf(name) < 0);
         }
+    }
 
-        private String failure(Row row) {
-            return ("after step %s the key %s is %s, which belongs to another task; keep the key as it came, or move"
-                            + " step %s to a new vertex behind an edge with that key")
-                    .formatted(
-                            check.userStep(),
-                            check.key().stream().collect(Collectors.joining("', '", "'", "'")),
-                            Values.abridged(JsonValues.toJson(Arrays.asList(Field.valuesOf(fields, row)))),
-                            check.step());
-        }
+    /** What to say of a record whose key another task owns. */
+    public static String failure(KeyCheck check, Row row) {
+        return ("after step %s the key %s is %s, which belongs to another task; keep the key as it came, or move"
+                        + " step %s to a new vertex behind an edge with that key")
+                .formatted(
+                        check.userStep(),
+                        check.key().stream().collect(Collectors.joining("', '", "'", "'")),
+                        Values.abridged(JsonValues.toJson(Arrays.asList(Field.valuesOf(Field.all(check.key()), row)))),
+                        check.step());
     }
 }

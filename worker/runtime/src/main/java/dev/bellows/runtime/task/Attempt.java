@@ -15,6 +15,7 @@ import dev.bellows.model.task.TaskAssignment;
 import dev.bellows.model.task.WorkerEnvironment;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.Shuffle;
+import dev.bellows.runtime.exec.Resources;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.publish.OutputFolder;

@@ -8,6 +8,7 @@ import dev.bellows.runtime.commit.LostInputException;
 import dev.bellows.runtime.exec.StepFailure;
 import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.table.DatabaseException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -49,7 +50,8 @@ final class Failures {
             if (cause instanceof LateInputException late) {
                 return new Failure(Kind.INPUT_LATE, step, describe(late));
             }
-            if (cause instanceof OutOfMemoryError) {
+            if (cause instanceof OutOfMemoryError
+                    || (cause instanceof DatabaseException fault && fault.isOutOfMemory())) {
                 return new Failure(Kind.OUT_OF_MEMORY, step, describe(cause));
             }
             // Closing a stream that could not be written may fail too, and hide the first reason.
@@ -68,7 +70,7 @@ final class Failures {
     /** Java tells only by the system's own words. */
     private static boolean isFullDisk(Throwable cause) {
         String message = String.valueOf(cause.getMessage());
-        return cause instanceof IOException
+        return (cause instanceof IOException || cause instanceof DatabaseException)
                 && (message.endsWith("No space left on device") || message.endsWith("Disk quota exceeded"));
     }
 
@@ -77,6 +79,7 @@ final class Failures {
                 || cause instanceof AccessDeniedException
                 || cause instanceof IllegalArgumentException
                 || cause instanceof BadRecordException
+                || (cause instanceof DatabaseException fault && fault.isPermanent())
                 || (cause instanceof StepFailure failure && failure.isPermanent());
     }
 
@@ -87,6 +90,12 @@ final class Failures {
         }
         if (thrown instanceof UncheckedIOException && cause != null) {
             return describe(cause);
+        }
+        if (thrown instanceof DatabaseException fault) {
+            return fault.isOutOfMemory()
+                    ? "DuckDB ran out of memory (" + fault.reason()
+                            + "): give the vertex more, or a smaller bytesPerTask"
+                    : fault.reason();
         }
         if (thrown instanceof OutOfMemoryError) {
             return "the task ran out of memory (" + thrown.getMessage() + "): give the vertex more";

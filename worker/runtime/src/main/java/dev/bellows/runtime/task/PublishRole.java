@@ -6,6 +6,7 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.Commit;
+import dev.bellows.runtime.commit.LostInputException;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.StoredRows;
 import dev.bellows.runtime.publish.OutputFolder;
@@ -28,6 +29,14 @@ final class PublishRole {
         this.task = task;
         for (int index = 0; index < task.assignment().count(); index++) {
             commits.add(Commit.of(task.store(), task.layout(), index).withoutStatistics());
+        }
+        // The controller has seen to this, unless a report was lost on its way there.
+        String digest = null;
+        for (Commit commit : commits) {
+            digest = TaskReport.mergeDigests(digest, commit.report().schemaDigest());
+        }
+        if (TaskReport.UNSETTLED.equals(digest)) {
+            throw new LostInputException(task.plan().vertex(), "its tasks found different schemas", null);
         }
     }
 
@@ -94,11 +103,22 @@ final class PublishRole {
         }
     }
 
+    /** If no task had a record, that is the file that has only the columns. */
     private List<StagedFile> filesOf(Step step) {
-        return commits.stream()
-                .flatMap(commit -> commit.files().getOrDefault(step.name(), List.of()).stream()
-                        .map(name -> new StagedFile(commit.attempt(), name)))
-                .toList();
+        List<StagedFile> files = new ArrayList<>();
+        List<StagedFile> empty = new ArrayList<>();
+        for (Commit commit : commits) {
+            commit.files()
+                    .getOrDefault(step.name(), List.of())
+                    .forEach(name -> files.add(new StagedFile(commit.attempt(), name)));
+            String name = commit.schemas() == null
+                    ? null
+                    : commit.schemas().emptyFiles().get(step.name());
+            if (name != null) {
+                empty.add(new StagedFile(commit.attempt(), name));
+            }
+        }
+        return files.isEmpty() ? empty : files;
     }
 
     private StoredRows rowsOf(String output) throws IOException {

@@ -1,20 +1,21 @@
 package dev.bellows.runtime.task;
 
+import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.StoredRows;
-import dev.bellows.runtime.files.Compression;
+import dev.bellows.runtime.format.RecordWriter;
 import dev.bellows.runtime.format.RecordWriters;
-import dev.bellows.runtime.format.RollingWriter;
-import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Prints the committed rows of a vertex's steps that write to {@code "-"}. */
 final class ResultPrinter {
@@ -65,20 +66,29 @@ final class ResultPrinter {
 
     private void write(Step step, OutputStream out, Runnable afterEachRow) throws IOException {
         var print = (Operation.Print) step.operation();
-        var writers = new RecordWriters(
-                print.format(),
-                print.formulaEscape(),
-                Compression.NONE,
-                new Workspace(task.host().memoryBytes(), task.scratch()));
-        try (StoredRows stored = rowsOf(step);
-                var writer = new RollingWriter(writers, () -> new LeftOpen(out))) {
+        try (StoredRows stored = rowsOf(step)) {
+            List<String> header = print.format() == Format.CSV ? fieldsOf(stored.after(0)) : List.of();
             RowCursor rows = stored.after(0);
-            for (Row row = rows.next(); row != null; row = rows.next()) {
-                writer.write(row);
-                afterEachRow.run();
+            Row row = rows.next();
+            if (row == null) {
+                return;
             }
-            writer.finish();
+            try (RecordWriter writer =
+                    RecordWriters.open(print.format(), new LeftOpen(out), header, print.formulaEscape())) {
+                for (; row != null; row = rows.next()) {
+                    writer.write(row);
+                    afterEachRow.run();
+                }
+            }
         }
+    }
+
+    private static List<String> fieldsOf(RowCursor rows) {
+        Set<String> fields = new LinkedHashSet<>();
+        for (Row row = rows.next(); row != null; row = rows.next()) {
+            fields.addAll(row.schema().names());
+        }
+        return List.copyOf(fields);
     }
 
     private StoredRows rowsOf(Step step) throws IOException {

@@ -11,8 +11,6 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.codec.KeyKinds;
 import dev.bellows.runtime.files.StoredFile;
-import dev.bellows.runtime.sql.Column;
-import dev.bellows.runtime.sql.ValueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -28,16 +26,14 @@ class StoredFormatsTest {
         assertThat(commit.attempt()).isEqualTo("pod-1");
         assertThat(commit.report().outputs().get("b"))
                 .isEqualTo(new TaskReport.EdgeOutput(30, 3, List.of(18L, 0L, 12L)));
-        assertThat(commit.keyKinds()).containsEntry("b", 2L);
-        assertThat(commit.columns())
-                .containsEntry("b", List.of(new Column("price", new ValueType(ValueType.Kind.DECIMAL, 2, List.of()))));
+        assertThat(commit.schemas()).isNull();
         assertThat(commit.files()).containsEntry("write", List.of("part-00000-0.csv"));
         assertThat(commit.recordsOf(StoreLayout.outputTo("b"))).isEqualTo(3);
     }
 
     @Test
     void refusesANewerCommitOrListing() {
-        assertThatThrownBy(() -> Commit.JSON.read("{\"version\":2}")).hasMessageContaining("format version 2");
+        assertThatThrownBy(() -> Commit.JSON.read("{\"version\":3}")).hasMessageContaining("format version 3");
         assertThatThrownBy(() -> InputListing.JSON.read("{\"version\":2}")).hasMessageContaining("format version 2");
     }
 

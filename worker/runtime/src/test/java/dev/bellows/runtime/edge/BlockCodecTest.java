@@ -10,7 +10,6 @@ import dev.bellows.runtime.row.Row;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -26,14 +25,6 @@ class BlockCodecTest {
         assertThat(records.next()).isNull();
         block[0]++;
         assertThatThrownBy(() -> new BlockCodec().unpack(block, records)).hasMessageContaining("format version 3");
-    }
-
-    @Test
-    void readsANoteOfKeyKinds() {
-        byte[] note = HexFormat.of().parseHex("000000000000000102");
-
-        assertThat(BlockCodec.isNote(note)).isTrue();
-        assertThat(BlockCodec.keyKindsIn(note)).isEqualTo(0x102);
     }
 
     @Test

@@ -1,13 +1,17 @@
 package dev.bellows.runtime.format;
 
 import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.Listing;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.table.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -60,11 +64,17 @@ public record Reading(
     public List<String> inTasks(String path, int tasks) throws IOException {
         var read = new Operation.ReadFiles(path, null, columns, null, header, encoding, quote, escape);
         List<String> records = new ArrayList<>();
-        try (var stores = new FileStores(folder, Map.of())) {
+        try (var stores = new FileStores(folder, Map.of());
+                var database = new Database(new Workspace(8 << 20, folder))) {
             List<StoredFile> files = filesOf(path, stores);
             for (int task = 0; task < tasks; task++) {
-                try (var source = new FileSource(read, Split.share(files, task, tasks), stores)) {
-                    drain(source, records);
+                for (Split split : Split.share(files, task, tasks)) {
+                    Format format = FileFormats.of(read, split.file().path());
+                    try (InputFile file = format == Format.PARQUET
+                            ? new ParquetInput(database, stores, read, split)
+                            : new TextInput(database, stores, read, format, split)) {
+                        drain(file.rows(), records);
+                    }
                 }
             }
         } catch (UncheckedIOException e) {
@@ -73,10 +83,10 @@ public record Reading(
         return records;
     }
 
-    private void drain(FileSource source, List<String> records) {
+    private void drain(RowCursor source, List<String> records) {
         while (true) {
             try {
-                Row row = source.poll();
+                Row row = source.next();
                 if (row == null) {
                     return;
                 }

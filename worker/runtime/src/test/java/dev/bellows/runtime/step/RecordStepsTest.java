@@ -31,7 +31,7 @@ class RecordStepsTest {
 
         assertThat(run(chain(swap), folder, List.of(row("b", 1, "c", 2), row("a", 3, "b", 4)))
                         .out())
-                .containsExactly(row("b", null, "c", 2, "a", 1), row("a", 4, "b", 3));
+                .containsExactly(row("b", null, "c", 2, "a", 1), row("b", 3, "a", 4));
     }
 
     @Test
@@ -59,9 +59,7 @@ class RecordStepsTest {
     void tasksBetweenThemGenerateEachIndexOnce(int tasks) {
         var generator = new Generator(new Operation.Generate(10L, null, Map.of("n", new Expression("i"))));
 
-        assertThat(IntStream.range(0, tasks)
-                        .boxed()
-                        .flatMap(task -> drain(generator.slice(task, tasks)::poll).stream()))
+        assertThat(IntStream.range(0, tasks).boxed().flatMap(task -> drain(generator.slice(task, tasks)).stream()))
                 .containsExactlyElementsOf(numbers(10));
     }
 }

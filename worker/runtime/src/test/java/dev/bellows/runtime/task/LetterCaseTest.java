@@ -6,12 +6,14 @@ import static dev.bellows.runtime.task.Pods.chain;
 import static dev.bellows.runtime.task.Pods.generate;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.runtime.Fixtures;
 import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.Row;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,7 +37,9 @@ class LetterCaseTest {
     @Test
     void eachTaskReportsItsOwnSlips() {
         var pods = new Pods(base);
-        VertexPlan slipped = chain("a", List.of(), List.of(), generate(4, "i"), set("m", "r.N"));
+        var cat = new Operation.Exec(
+                List.of("/bin/cat"), Format.JSON_LINES, Operation.Exec.Protocol.PIPE, List.of(), Duration.ofMinutes(1));
+        VertexPlan slipped = chain("a", List.of(), List.of(), generate(4, "i"), cat, set("m", "r.N"));
         VertexPlan sound = chain("b", List.of(), List.of(), generate(4, "i"), set("m", "r.n"));
 
         for (int index = 0; index < 2; index++) {

@@ -71,6 +71,31 @@ final class Pods {
                 new TaskHost(base, base.resolve("scratch"), 8 << 20, standardOutput, Map.of(), new TaskProgress()));
     }
 
+    /** Runs a vertex that has no edges to its end, in as many rounds as its schemas take, and returns all that was printed. */
+    List<String> complete(VertexPlan plan, int tasks) {
+        TaskAssignment.EarlierRound round = null;
+        for (int epoch = 0; ; round = new TaskAssignment.EarlierRound(epoch++, tasks)) {
+            succeed(plan, new TaskAssignment(Role.LIST, plan.vertex(), 0, 0, 0, epoch, List.of(), Map.of()));
+            String digest = null;
+            for (int index = 0; index < tasks; index++) {
+                var task =
+                        new TaskAssignment(Role.RUN, plan.vertex(), index, tasks, 0, epoch, List.of(), Map.of(), round);
+                digest = TaskReport.mergeDigests(digest, succeed(plan, task).schemaDigest());
+            }
+            if (!TaskReport.UNSETTLED.equals(digest)) {
+                succeed(plan, new TaskAssignment(Role.PUBLISH, plan.vertex(), 0, tasks, 0, epoch, List.of(), Map.of()));
+                return out.toString(StandardCharsets.UTF_8).lines().toList();
+            }
+            assertThat(epoch).isLessThan(5);
+        }
+    }
+
+    private TaskReport succeed(VertexPlan plan, TaskAssignment assignment) {
+        TaskReport report = start(plan, assignment);
+        assertThat(report.failure()).isNull();
+        return report;
+    }
+
     /** Publishes, and returns all that has been printed. */
     List<String> printed(VertexPlan plan, int count) {
         assertThat(start(plan, Role.PUBLISH, count).failure()).isNull();

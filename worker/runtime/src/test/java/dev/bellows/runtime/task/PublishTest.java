@@ -52,18 +52,18 @@ class PublishTest {
     })
     void readsBackWhatItWrote(String path, Format format, String extension) throws IOException {
         List<String> records = List.of(
-                "{\"a\":\" x;\\\"y\\\",\\n\",\"b\":\"é\"}",
-                "{\"a\":\"\",\"b\":\"\"}",
+                "{\"a\":\" x;\\\"y\\\",\\n\",\"b\":\"é\",\"c\":\"x\"}",
+                "{\"a\":\"\",\"b\":\"\",\"c\":\"\"}",
                 "{\"a\":\"p\",\"b\":\"q\",\"c\":\"new\"}");
         Files.write(base.resolve("in.jsonl"), records);
 
-        complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write(path, format)), 2);
+        pods.complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write(path, format)), 2);
 
         assertThat(filesUnder(base.resolve(path)))
                 .extracting(file -> file.getFileName().toString())
                 .contains("_SUCCESS")
                 .allMatch(name -> name.equals("_SUCCESS") || name.endsWith(extension));
-        assertThat(complete(chain("show", List.of(), List.of(), read(path), PRINT), 1))
+        assertThat(pods.complete(chain("show", List.of(), List.of(), read(path), PRINT), 1))
                 .containsExactlyInAnyOrderElementsOf(records);
     }
 
@@ -76,12 +76,12 @@ class PublishTest {
                 .toList();
         Files.write(base.resolve("in.jsonl"), records);
 
-        complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write("out", Format.JSON_LINES, "k")), 1);
+        pods.complete(chain("copy", List.of(), List.of(), read("in.jsonl"), write("out", Format.JSON_LINES, "k")), 1);
 
         // Empty and null share a folder, and _SUCCESS is one more file.
         assertThat(filesUnder(base.resolve("out"))).hasSize(keys.size());
         assertThat(base.resolve("out/k=..%2F..%2Fx")).isDirectory();
-        assertThat(complete(chain("show", List.of(), List.of(), read("out"), PRINT), 1))
+        assertThat(pods.complete(chain("show", List.of(), List.of(), read("out"), PRINT), 1))
                 .containsExactlyInAnyOrderElementsOf(records.stream()
                         .map(json -> json.replace("\"\"", "null"))
                         .toList());
@@ -111,14 +111,14 @@ class PublishTest {
                 print,
                 new Operation.WriteFiles("exact", Format.CSV, List.of(), Operation.WriteFiles.IfExists.FAIL, false));
 
-        assertThat(complete(plan, 1)).containsExactly("n", "'=1");
+        assertThat(pods.complete(plan, 1)).containsExactly("n", "'=1");
         assertThat(filesUnder(base.resolve("out")).get(1)).hasContent("n\n'=1\n");
         assertThat(filesUnder(base.resolve("exact")).get(1)).hasContent("n\n=1\n");
     }
 
     @Test
     void marksTheOutputOfAVertexWithNoTasks() throws IOException {
-        complete(chain("a", List.of(), List.of(), generate(0, "i"), write("out", Format.CSV)), 0);
+        pods.complete(chain("a", List.of(), List.of(), generate(0, "i"), write("out", Format.CSV)), 0);
 
         assertThat(filesUnder(base.resolve("out"))).containsExactly(base.resolve("out/_SUCCESS"));
     }
@@ -211,13 +211,5 @@ class PublishTest {
         }
 
         assertThat(filesUnder(base.resolve("out"))).hasSize(2).contains(base.resolve("out/_SUCCESS"));
-    }
-
-    private List<String> complete(VertexPlan plan, int tasks) {
-        assertThat(pods.start(plan, Role.LIST, 0).failure()).isNull();
-        for (int index = 0; index < tasks; index++) {
-            assertThat(pods.run(plan, index, tasks).failure()).isNull();
-        }
-        return pods.printed(plan, tasks);
     }
 }

@@ -21,6 +21,7 @@ import dev.bellows.runtime.keyed.Workspace;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.MapRows;
 import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.step.RecordSteps;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -165,8 +167,10 @@ class ExecStepTest {
     void inAStreamARecordIsAnsweredBeforeItsPushReturns() {
         VertexPlan plan = replying(Mode.STREAM, PATIENT, "while read -r line; do echo \"[$line]\"; done");
         List<Row> sent = new ArrayList<>();
-        try (var executor =
-                new StepExecutor(plan, Fixtures.steps(plan, new Workspace(0, folder))::operator, link -> sent::add)) {
+        try (var executor = new StepExecutor(
+                plan,
+                step -> RecordSteps.program(step, plan.mode(), new UserCode(folder, Map.of(), null)),
+                link -> sent::add)) {
             for (Row row : numbers(20)) {
                 executor.push(Step.Input.vertex("in"), row);
                 assertThat(sent).endsWith(row);
@@ -204,8 +208,10 @@ class ExecStepTest {
     void aProgramThatHangsIsKilledWithWhatItStarted(Mode mode) throws Exception {
         VertexPlan plan = replying(
                 mode, Duration.ofMillis(200), "sleep 600 & echo $! > child; echo waiting >&2; : > ready; wait");
-        try (var executor =
-                new StepExecutor(plan, Fixtures.steps(plan, new Workspace(0, folder))::operator, link -> row -> {})) {
+        try (var executor = new StepExecutor(
+                plan,
+                step -> RecordSteps.program(step, plan.mode(), new UserCode(folder, Map.of(), null)),
+                link -> row -> {})) {
             while (!Files.exists(folder.resolve("ready")) && !Thread.interrupted()) {
                 LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
             }

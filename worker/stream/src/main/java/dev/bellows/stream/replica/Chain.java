@@ -1,6 +1,7 @@
 package dev.bellows.stream.replica;
 
 import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
@@ -16,7 +17,7 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.step.EdgeFields;
 import dev.bellows.runtime.step.KeyOwnership;
-import dev.bellows.runtime.step.Steps;
+import dev.bellows.runtime.step.RecordSteps;
 import dev.bellows.runtime.user.UserCode;
 import dev.bellows.runtime.user.UserStep;
 import dev.bellows.stream.edge.EdgeMessage;
@@ -76,8 +77,6 @@ final class Chain implements AutoCloseable {
         this.printer = surroundings.printer();
         this.meters = surroundings.meters();
         this.code = surroundings.code();
-        var steps = new Steps(plan, surroundings.workspace(), code);
-        var fields = new EdgeFields(plan, read -> false);
         var keys = new KeyOwnership(plan, link -> partition -> partition == group().index());
         broadcastRoots = plan.inputs().stream()
                 .map(Link::edge)
@@ -86,12 +85,14 @@ final class Chain implements AutoCloseable {
                 .collect(Collectors.toSet());
         executor = new StepExecutor(
                 plan,
-                step -> keys.guard(step, operator(step, steps)),
-                link -> fields.watch(
-                        link.edge(), outlet(link, surroundings.names().edgeTopic(link.edge()))));
+                step -> keys.guard(step, operator(step)),
+                link -> new EdgeFields(
+                        link.edge(),
+                        Mode.STREAM,
+                        outlet(link, surroundings.names().edgeTopic(link.edge()))));
     }
 
-    private Operator operator(Step step, Steps steps) {
+    private Operator operator(Step step) {
         Operation operation = step.operation();
         if (operation instanceof Operation.Aggregate aggregate) {
             return keyed(
@@ -116,7 +117,9 @@ final class Chain implements AutoCloseable {
             var format = new RecordFormat(print.format(), Map.of());
             return passingOn(row -> print(format.format(row)));
         }
-        return steps.operator(step);
+        return operation instanceof Operation.Exec || operation instanceof Operation.UserClass
+                ? RecordSteps.program(step, Mode.STREAM, code)
+                : RecordSteps.operator(operation);
     }
 
     private void send(String topic, int partition, byte @Nullable [] key, byte[] value) {

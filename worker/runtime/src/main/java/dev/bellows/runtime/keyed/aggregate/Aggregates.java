@@ -89,8 +89,7 @@ public final class Aggregates {
     }
 
     /** Works out every argument before any is added, so that a bad record changes nothing. */
-    @Nullable
-    Object[] argumentsOf(Row record) {
+    public @Nullable Object[] argumentsOf(Row record) {
         @Nullable Object[] arguments = new Object[formulas.length];
         for (int i = 0; i < arguments.length; i++) {
             Formula formula = formulas[i];

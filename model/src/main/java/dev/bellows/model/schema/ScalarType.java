@@ -1,0 +1,105 @@
+package dev.bellows.model.schema;
+
+/** The types that have no parameters. Those that DuckDB lacks say how it holds them. Commits store these names. */
+public enum ScalarType implements DataType {
+    /** No value but null has been met, so any type will do. */
+    NULL(TypeFamily.NULL, "\"NULL\""),
+    BOOLEAN(TypeFamily.BOOL),
+    TINYINT(7),
+    UTINYINT(8),
+    SMALLINT(15),
+    USMALLINT(16),
+    INTEGER(31),
+    UINTEGER(32),
+    BIGINT(63),
+    UBIGINT(64),
+    HUGEINT(127),
+    UHUGEINT(128),
+    FLOAT(TypeFamily.NUMBER),
+    DOUBLE(TypeFamily.NUMBER),
+    VARCHAR(TypeFamily.STRING),
+    /** An undeclared CSV column that holds numbers, which would sort wrongly as the text that they are. */
+    NUMBERS_AS_TEXT(TypeFamily.STRING, "VARCHAR"),
+    UUID(TypeFamily.STRING),
+    BLOB(TypeFamily.BYTES),
+    DATE(TypeFamily.DATE),
+    TIME(TypeFamily.TIME),
+    TIME_NS(TypeFamily.TIME),
+    TIMETZ(TypeFamily.TIME, "TIME WITH TIME ZONE"),
+    TIMESTAMP_S(TypeFamily.TIMESTAMP),
+    TIMESTAMP_MS(TypeFamily.TIMESTAMP),
+    TIMESTAMP(TypeFamily.TIMESTAMP),
+    TIMESTAMP_NS(TypeFamily.TIMESTAMP),
+    /** A record's own timestamp. A query sees its time in UTC, and Parquet gets it with the zone. */
+    INSTANT(TypeFamily.TIMESTAMP, "TIMESTAMP"),
+    INSTANT_NS(TypeFamily.TIMESTAMP, "TIMESTAMP_NS"),
+    TIMESTAMPTZ(TypeFamily.TIMESTAMP, "TIMESTAMP WITH TIME ZONE"),
+    TIMESTAMPTZ_NS(TypeFamily.TIMESTAMP),
+    INTERVAL(TypeFamily.INTERVAL),
+    JSON(TypeFamily.JSON),
+    /** Bools, numbers and strings that no one type holds. */
+    MIXED(TypeFamily.MIXED, "JSON"),
+    /** Any other values that no one type holds. They have no order, and so can be no key. */
+    IRREGULAR(TypeFamily.MIXED, "JSON");
+
+    private final TypeFamily family;
+    private final String sqlName;
+    private final int valueBits;
+
+    ScalarType(TypeFamily family) {
+        this(family, "", 0);
+    }
+
+    ScalarType(TypeFamily family, String sqlName) {
+        this(family, sqlName, 0);
+    }
+
+    ScalarType(int valueBits) {
+        this(TypeFamily.NUMBER, "", valueBits);
+    }
+
+    ScalarType(TypeFamily family, String sqlName, int valueBits) {
+        this.family = family;
+        this.sqlName = sqlName.isEmpty() ? name() : sqlName;
+        this.valueBits = valueBits;
+    }
+
+    @Override
+    public TypeFamily family() {
+        return family;
+    }
+
+    String sqlName() {
+        return sqlName;
+    }
+
+    /** For an integer, the bits beside its sign. Otherwise 0. */
+    public int valueBits() {
+        return valueBits;
+    }
+
+    boolean isSigned() {
+        return valueBits % 2 == 1;
+    }
+
+    public static boolean isInteger(DataType type) {
+        return type instanceof ScalarType scalar && scalar.valueBits > 0;
+    }
+
+    /** Whether every value of the type is an int in an expression. */
+    public static boolean fitsLong(DataType type) {
+        return isInteger(type) && ((ScalarType) type).valueBits < Long.SIZE;
+    }
+
+    public static boolean isFloating(DataType type) {
+        return type == FLOAT || type == DOUBLE;
+    }
+
+    public static boolean isText(DataType type) {
+        return type == VARCHAR || type == NUMBERS_AS_TEXT;
+    }
+
+    public static boolean hasNanoseconds(DataType type) {
+        return type == TIMESTAMP_NS || type == INSTANT_NS || type == TIMESTAMPTZ_NS;
+    }
+}

@@ -1,0 +1,201 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Aggregation;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.batch.PartialAggregates.Part;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.exec.Output;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Turns each group's {@link PartialAggregates} into its record. */
+final class AggregateResults implements Operator {
+    private static final BigDecimal FRACTION_UNIT = new BigDecimal(Math.scalb(1.0, -PartialAggregates.FRACTION_BITS));
+
+    private final TableSchema partials;
+    private final List<String> names;
+    private final List<Aggregation> aggregations;
+    private final int groupFields;
+    private final TableSchema output;
+    private final Schema schema;
+    private final List<Map<Part, String>> parts = new ArrayList<>();
+
+    private AggregateResults(Operation.Aggregate aggregate, TableSchema partials) {
+        this.partials = partials;
+        this.names = List.copyOf(aggregate.fields().keySet());
+        this.aggregations = List.copyOf(aggregate.fields().values());
+        this.groupFields = AggregateArguments.groupFields(aggregate).size();
+        List<Column> columns = new ArrayList<>();
+        AggregateArguments.groupFields(aggregate).forEach(name -> columns.add(Column.of(name, partials.typeOf(name))));
+        for (int field = 0; field < names.size(); field++) {
+            var columnsOfField = new EnumMap<Part, String>(Part.class);
+            for (Part part : Part.values()) {
+                if (partials.indexOf(part.of(part == Part.RECORDS ? 0 : field)) >= 0) {
+                    columnsOfField.put(part, part.of(part == Part.RECORDS ? 0 : field));
+                }
+            }
+            parts.add(columnsOfField);
+            columns.add(Column.of(names.get(field), StepColumns.resultOf(kind(field), argumentType(field))));
+        }
+        this.output = TableSchema.closed(columns);
+        this.schema = Schema.of(output.names());
+    }
+
+    static Records of(TaskContext task, String step, Operation.Aggregate aggregate, Table groups) {
+        Table settled = task.settle("groups of " + step, groups);
+        var results = new AggregateResults(aggregate, settled.schema());
+        if (results.aggregations.stream().noneMatch(AggregateResults::needsExactArithmetic)) {
+            Table stored = results.hasSums() ? task.database().materialize(settled) : settled;
+            if (!results.hasSums() || results.allSumsAreInts(task, stored)) {
+                return new TableRecords(task, step, stored.project(results.output, i -> results.inSql(stored, i)));
+            }
+            return results.onRows(task, step, stored);
+        }
+        return results.onRows(task, step, settled);
+    }
+
+    private Records onRows(TaskContext task, String step, Table groups) {
+        return new RowRecords(
+                task.database(), output, task.apply(step, this, task.rowsOf("groups of " + step, groups)));
+    }
+
+    private static boolean needsExactArithmetic(Aggregation aggregation) {
+        return aggregation.kind() == Aggregation.Kind.AVG;
+    }
+
+    private boolean hasSums() {
+        return aggregations.stream().anyMatch(aggregation -> aggregation.kind() == Aggregation.Kind.SUM);
+    }
+
+    /** A total that overflows is a bad record, which only rows can be. */
+    private boolean allSumsAreInts(TaskContext task, Table groups) {
+        List<String> overflows = new ArrayList<>();
+        for (int field = 0; field < names.size(); field++) {
+            if (kind(field) == Aggregation.Kind.SUM) {
+                if (argumentType(field) != ScalarType.BIGINT) {
+                    return false;
+                }
+                overflows.add("%s NOT BETWEEN %d AND %d"
+                        .formatted(groups.column(Part.INTS.of(field)), Long.MIN_VALUE, Long.MAX_VALUE));
+            }
+        }
+        return task.database().count(groups.where(String.join(" OR ", overflows))) == 0;
+    }
+
+    private String inSql(Table groups, int position) {
+        int field = position - groupFields;
+        if (field < 0) {
+            return groups.column(output.columns().get(position).name());
+        }
+        String value = groups.column(parts.get(field).getOrDefault(mainPart(field), ""));
+        return Sql.cast(
+                kind(field) == Aggregation.Kind.COUNT ? "coalesce(" + value + ", 0)" : value,
+                output.columns().get(position).type());
+    }
+
+    private Aggregation.Kind kind(int field) {
+        return aggregations.get(field).kind();
+    }
+
+    private Part mainPart(int field) {
+        return switch (kind(field)) {
+            case COUNT -> aggregations.get(field).argument() == null ? Part.RECORDS : Part.COUNT;
+            case MIN -> Part.MIN;
+            case MAX -> Part.MAX;
+            case SUM, AVG -> Part.INTS;
+        };
+    }
+
+    /** A sum is a double if any of its numbers is, in any group. Otherwise it is a decimal if any is. */
+    private DataType argumentType(int field) {
+        if (mainPart(field) != Part.INTS) {
+            return partials.typeOf(mainPart(field).of(field));
+        }
+        if (parts.get(field).containsKey(Part.WHOLES)) {
+            return ScalarType.DOUBLE;
+        }
+        if (partials.typeOf(Part.DECIMAL_TAILS.of(field)) instanceof DataType.Decimal tail) {
+            return DataType.Decimal.measured(
+                    0, Math.min(DataType.Decimal.MAX_PRECISION, AggregateArguments.DECIMAL_SCALE + tail.scale()));
+        }
+        return parts.get(field).containsKey(Part.DECIMALS)
+                ? partials.typeOf(Part.DECIMALS.of(field))
+                : parts.get(field).containsKey(Part.INTS) ? ScalarType.BIGINT : ScalarType.NULL;
+    }
+
+    @Override
+    public void accept(int input, Row group, Output out) {
+        @Nullable Object[] values = new Object[schema.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = i < groupFields ? group.get(schema.name(i)) : result(group, i - groupFields);
+        }
+        out.emit(new Row(schema, values));
+    }
+
+    private @Nullable Object result(Row group, int field) {
+        Object main = part(group, field, mainPart(field));
+        if (mainPart(field) != Part.INTS) {
+            return main == null && kind(field) == Aggregation.Kind.COUNT ? Long.valueOf(0) : main;
+        }
+        BigDecimal total = exactTotal(group, field);
+        if (total == null) {
+            return null;
+        }
+        DataType type = output.columns().get(groupFields + field).type();
+        long count =
+                kind(field) == Aggregation.Kind.AVG ? (Long) Objects.requireNonNull(part(group, field, Part.COUNT)) : 1;
+        if (type == ScalarType.DOUBLE) {
+            double remainder = (Double) Objects.requireNonNullElse(part(group, field, Part.REMAINDERS), 0.0);
+            return (Double.isFinite(remainder)
+                            ? total.add(new BigDecimal(remainder)).doubleValue()
+                            : remainder)
+                    / count;
+        }
+        if (type != ScalarType.BIGINT) {
+            return count == 1 ? total : total.divide(BigDecimal.valueOf(count), MathContext.DECIMAL128);
+        }
+        if (total.toBigInteger().bitLength() >= Long.SIZE) {
+            throw new BadRecordException("overflow: the sum '%s' is %s, too large for an int; sum decimal(...) instead"
+                    .formatted(names.get(field), total));
+        }
+        return total.longValue();
+    }
+
+    /** Null if the group has no number. */
+    private @Nullable BigDecimal exactTotal(Row group, int field) {
+        BigDecimal total = null;
+        for (Part part : parts.get(field).keySet()) {
+            if (part(group, field, part) instanceof BigDecimal sum) {
+                BigDecimal share = switch (part) {
+                    case DECIMAL_TAILS -> sum.movePointLeft(AggregateArguments.DECIMAL_SCALE);
+                    case HIGH_FRACTIONS -> sum.multiply(FRACTION_UNIT);
+                    case LOW_FRACTIONS -> sum.multiply(FRACTION_UNIT).multiply(FRACTION_UNIT);
+                    case RECORDS, COUNT, MIN, MAX, INTS, DECIMALS, DOUBLES, WHOLES, REMAINDERS -> sum;
+                };
+                total = total == null ? share : total.add(share);
+            }
+        }
+        return total;
+    }
+
+    private @Nullable Object part(Row group, int field, Part part) {
+        String column = parts.get(field).get(part);
+        return column == null ? null : group.get(column);
+    }
+}

@@ -1,0 +1,176 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.expr.Call;
+import dev.bellows.model.expr.ExpressionParser;
+import dev.bellows.model.expr.RecordFields;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import dev.cel.common.ast.CelExpr;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Writes the commonest expressions in SQL, where that gives exactly what evaluating them would. They then run on
+ * columns, and let DuckDB skip what a filter excludes. Any other expression runs on rows.
+ */
+final class CelToSql {
+    /**
+     * @param mayFail whether a null result stands for an error. SQL's AND, OR and NOT treat null as CEL's treat an
+     *     error, so this carries through a whole condition
+     */
+    record Translation(String sql, DataType type, boolean mayFail) {}
+
+    private final TableSchema schema;
+
+    private CelToSql(TableSchema schema) {
+        this.schema = schema;
+    }
+
+    static Optional<Translation> value(Expression expression, TableSchema schema) {
+        var translator = new CelToSql(schema);
+        Optional<String> plain = RecordFields.plainField(expression);
+        return plain.isPresent()
+                ? translator.column(plain.get())
+                : translator.value(ExpressionParser.parse(expression.source()));
+    }
+
+    static Optional<Translation> condition(Expression expression, TableSchema schema) {
+        return new CelToSql(schema).condition(ExpressionParser.parse(expression.source()));
+    }
+
+    /** A missing field is left to the rows, which warn of one in another letter case. */
+    private Optional<Translation> column(String name) {
+        int position = schema.indexOf(name);
+        return position < 0
+                ? Optional.empty()
+                : Optional.of(new Translation(Table.column(position), schema.typeOf(name), false));
+    }
+
+    private Optional<Translation> value(CelExpr expr) {
+        Optional<Translation> field = field(expr);
+        if (field.isPresent()) {
+            return field;
+        }
+        if (expr.getKind() == CelExpr.ExprKind.Kind.CONSTANT) {
+            return SqlComparison.constant(expr).map(SqlComparison::literal);
+        }
+        if (expr.getKind() == CelExpr.ExprKind.Kind.CALL
+                && expr.call().function().equals("split")) {
+            return onText(call(expr), "string_split", new DataType.ListOf(ScalarType.VARCHAR));
+        }
+        return test(expr);
+    }
+
+    private Optional<Translation> field(CelExpr expr) {
+        Optional<String> name = RecordFields.fieldRead(expr);
+        if (name.isPresent()
+                || expr.getKind() != CelExpr.ExprKind.Kind.SELECT
+                || expr.select().testOnly()) {
+            return name.flatMap(this::column);
+        }
+        return field(expr.select().operand()).flatMap(owner -> {
+            var fields =
+                    TableSchema.closed(owner.type() instanceof DataType.Struct struct ? struct.fields() : List.of());
+            int position = fields.indexOf(expr.select().field());
+            return position < 0
+                    ? Optional.empty()
+                    : Optional.of(new Translation(
+                            Sql.field(owner.sql(), position),
+                            fields.columns().get(position).type(),
+                            false));
+        });
+    }
+
+    /** A bool field that is null is neither true nor false, which is an error. */
+    private Optional<Translation> condition(CelExpr expr) {
+        return value(expr)
+                .filter(value -> value.type() == ScalarType.BOOLEAN)
+                .map(value -> bool(value.sql(), value.mayFail() || field(expr).isPresent()));
+    }
+
+    private Optional<Translation> test(CelExpr expr) {
+        Optional<String> tested = RecordFields.fieldTested(expr);
+        if (tested.isPresent()) {
+            int position = schema.indexOf(tested.get());
+            boolean isOptional = position >= 0 && schema.columns().get(position).optional();
+            return Optional.of(
+                    bool(isOptional ? Table.column(position) + " IS NOT NULL" : String.valueOf(position >= 0), false));
+        }
+        if (expr.getKind() != CelExpr.ExprKind.Kind.CALL) {
+            return Optional.empty();
+        }
+        Call call = call(expr);
+        List<CelExpr> arguments = call.arguments();
+        return switch (call.name()) {
+            case "_&&_" -> joined(" AND ", arguments, this::condition);
+            case "_||_" -> joined(" OR ", arguments, this::condition);
+            case "!_" -> condition(arguments.get(0)).map(inner -> bool("NOT " + inner.sql(), inner.mayFail()));
+            case "_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_" ->
+                comparison(arguments.get(0), call.name().replace("_", ""), arguments.get(1));
+            case "@in" ->
+                arguments.get(1).getKind() == CelExpr.ExprKind.Kind.LIST
+                        ? joined(
+                                " OR ",
+                                arguments.get(1).list().elements(),
+                                each -> comparison(arguments.get(0), "==", each))
+                        : Optional.empty();
+            case "startsWith" -> onText(call, "starts_with", ScalarType.BOOLEAN);
+            case "endsWith" -> onText(call, "ends_with", ScalarType.BOOLEAN);
+            case "contains" -> onText(call, "contains", ScalarType.BOOLEAN);
+            default -> Optional.empty();
+        };
+    }
+
+    private Optional<Translation> joined(
+            String operator, List<CelExpr> parts, Function<CelExpr, Optional<Translation>> translate) {
+        List<String> conditions = new ArrayList<>();
+        boolean mayFail = false;
+        for (CelExpr part : parts) {
+            Optional<Translation> condition = translate.apply(part);
+            if (condition.isEmpty()) {
+                return condition;
+            }
+            conditions.add(condition.get().sql());
+            mayFail |= condition.get().mayFail();
+        }
+        return parts.isEmpty() ? Optional.empty() : Optional.of(bool(String.join(operator, conditions), mayFail));
+    }
+
+    private Optional<Translation> comparison(CelExpr left, String operator, CelExpr right) {
+        Optional<Translation> one = field(left);
+        Optional<Translation> other = field(right);
+        if (one.isPresent() && other.isPresent()) {
+            return SqlComparison.ofFields(one.get(), operator, other.get());
+        }
+        String mirrored = operator.replace('<', '#').replace('>', '<').replace('#', '>');
+        return one.isPresent()
+                ? SqlComparison.withConstant(one.get(), operator, right)
+                : other.flatMap(field -> SqlComparison.withConstant(field, mirrored, left));
+    }
+
+    /** A method of a text field that takes one piece of constant text. */
+    private Optional<Translation> onText(Call call, String function, DataType result) {
+        if (!call.onValue() || call.arguments().size() != 2) {
+            return Optional.empty();
+        }
+        Optional<String> argument = RecordFields.text(call.arguments().get(1)).filter(text -> !text.isEmpty());
+        return field(call.arguments().get(0))
+                .filter(field -> ScalarType.isText(field.type()) && argument.isPresent())
+                .map(field -> new Translation(
+                        function + "(" + field.sql() + ", " + Sql.literal(argument.orElseThrow()) + ")", result, true));
+    }
+
+    private static Call call(CelExpr expr) {
+        return Call.of(expr.call(), name -> false);
+    }
+
+    static Translation bool(String sql, boolean mayFail) {
+        return new Translation("(" + sql + ")", ScalarType.BOOLEAN, mayFail);
+    }
+}

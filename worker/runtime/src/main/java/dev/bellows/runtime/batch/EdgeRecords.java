@@ -1,0 +1,132 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.batch.TaskSchemas.Agreement;
+import dev.bellows.runtime.edge.EdgeReader;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.table.KeySql;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.TableRows;
+import dev.bellows.runtime.table.TableWidening;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The records of an incoming edge. They need the schema of all its producers, so they wait for the edge to end. Only
+ * a pipelined edge whose first batch leaves no type open is read as its batches come.
+ */
+final class EdgeRecords implements Records {
+    private final TaskContext task;
+    private final String place;
+    private final EdgeReader reader;
+    private final Table first;
+    private final TableSchema known;
+
+    private EdgeRecords(TaskContext task, String place, EdgeReader reader, Table first) {
+        this.task = task;
+        this.place = place;
+        this.reader = reader;
+        this.first = first;
+        this.known = task.settle(place, Agreement.NONE, first.schema());
+    }
+
+    /** {@code step} is the first that reads the edge. */
+    static Records of(TaskContext task, String step, Link link, EdgeReader reader) throws IOException {
+        String place = "edge from " + link.edge().from();
+        List<String> sortBy = link.edge().sortBy();
+        Optional<Table> first = reader.nextBatch();
+        if (first.isPresent()
+                && sortBy.isEmpty()
+                && leavesNoTypeOpen(first.get().schema())) {
+            return new EdgeRecords(task, place, reader, first.get());
+        }
+        Table whole = whole(task, place, reader, first.stream().toList());
+        if (sortBy.isEmpty()) {
+            return new TableRecords(task, place, whole);
+        }
+        Table settled = task.settle("sorted " + place, whole);
+        for (String name : sortBy) {
+            task.refuse(
+                    step,
+                    ColumnChecks.incomparable(
+                            "sortBy '" + name + "'", settled.schema().typeOf(name)));
+        }
+        return new TableRecords(task, place, KeySql.sorted(task.database(), settled, sortBy));
+    }
+
+    private static boolean leavesNoTypeOpen(TableSchema schema) {
+        return schema.isClosed()
+                && schema.columns().stream()
+                        .noneMatch(column -> column.type()
+                                .anyLeaf(leaf -> leaf == ScalarType.NULL
+                                        || (leaf instanceof DataType.Decimal decimal && decimal.measured())));
+    }
+
+    private static Table whole(TaskContext task, String place, EdgeReader reader, List<Table> taken)
+            throws IOException {
+        Table table = reader.rest(taken);
+        if (!reader.producersAgree()) {
+            throw new UnsettledSchemaException();
+        }
+        return TableWidening.widen(task.database(), table, task.settle(place, Agreement.NONE, table.schema()));
+    }
+
+    /** Rows keep a pipeline moving. */
+    @Override
+    public Form form() {
+        return Form.ROWS;
+    }
+
+    @Override
+    public TableSchema known() {
+        return known;
+    }
+
+    @Override
+    public RowCursor rows() {
+        TableSchema schema = task.settle("rows of " + place, Agreement.ROWS, known);
+        var waiting = new ArrayDeque<>(List.of(first));
+        return RowCursor.concat(() -> {
+            try {
+                Optional<Table> batch = waiting.isEmpty() ? reader.nextBatch() : Optional.of(waiting.remove());
+                if (batch.isEmpty() || !holds(schema, batch.get().schema())) {
+                    requireAllFit(schema);
+                    return null;
+                }
+                return new TableRows(task.database(), TableWidening.widen(task.database(), batch.get(), schema));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** If a later batch is wider than the first, the rows so far were of the wrong types, and the task runs again. */
+    private void requireAllFit(TableSchema schema) throws IOException {
+        reader.awaitPipeEnd();
+        if (!reader.producersAgree() || !holds(schema, reader.schema())) {
+            task.settle(place, Agreement.NONE, known.union(reader.schema()));
+            task.settle("rows of " + place, Agreement.ROWS, schema.union(reader.schema()));
+            throw new UnsettledSchemaException();
+        }
+    }
+
+    private static boolean holds(TableSchema wide, TableSchema other) {
+        return wide.union(other).columns().equals(wide.columns());
+    }
+
+    @Override
+    public Table table() {
+        try {
+            return whole(task, place, reader, List.of(first));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,219 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation.WriteFiles;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.batch.TaskSchemas.Agreement;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.files.Compression;
+import dev.bellows.runtime.files.PartitionPaths;
+import dev.bellows.runtime.format.ParquetOutput;
+import dev.bellows.runtime.format.RecordWriter;
+import dev.bellows.runtime.format.RecordWriters;
+import dev.bellows.runtime.publish.StagedFile;
+import dev.bellows.runtime.row.Field;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.row.SchemaCache;
+import dev.bellows.runtime.row.Values;
+import dev.bellows.runtime.table.KeySql;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.TableRows;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A step that writes files, one for each partition. They wait in the output folder until they are published. */
+final class FileSink {
+    /** No expression or header can name this field. */
+    private static final String FOLDER_FIELD = "\0folder";
+
+    private final TaskContext task;
+    private final String step;
+    private final WriteFiles write;
+    private final FileTarget target;
+    private final Compression compression;
+    private final List<String> files = new ArrayList<>();
+    private @Nullable String emptyFile;
+
+    FileSink(TaskContext task, String step, WriteFiles write, FileTarget target) {
+        this.task = task;
+        this.step = step;
+        this.write = write;
+        this.target = target;
+        this.compression = Compression.ofPath(write.path());
+    }
+
+    /** Whether some record might not be written. */
+    static boolean mayReject(WriteFiles write, TableSchema known) {
+        return !write.partitionBy().isEmpty() || RecordWriters.mayReject(write.format(), known);
+    }
+
+    /** Passes on the records that can be written. The others are bad ones. */
+    static Operator admitting(WriteFiles write) {
+        var placement = new Placement(write);
+        return (input, row, out) -> {
+            placement.of(row);
+            out.emit(row);
+        };
+    }
+
+    /** Returns how many records it wrote. */
+    long write(Records input) throws IOException {
+        Records records = mayReject(write, input.known()) ? placed(input) : input;
+        if (!write.partitionBy().isEmpty()) {
+            return writePartitions(task.settle("output of " + step, records.table()));
+        }
+        if (write.format() == Format.PARQUET) {
+            return writeTable("", task.settle("output of " + step, records.table()));
+        }
+        if (write.format() != Format.CSV) {
+            return writeRows("", List.of(), records.rows());
+        }
+        if (records.known().isClosed()) {
+            TableSchema header = task.settle("output of " + step, Agreement.NAMES, records.known());
+            return writeRows("", header.names(), records.rows());
+        }
+        return writeTable("", task.settle("output of " + step, records.table()));
+    }
+
+    private Records placed(Records input) {
+        TableSchema known = input.known();
+        List<Column> kept = new ArrayList<>(known.columns());
+        kept.removeIf(column -> write.partitionBy().contains(column.name()));
+        if (!write.partitionBy().isEmpty()) {
+            kept.add(Column.of(FOLDER_FIELD, ScalarType.VARCHAR));
+        }
+        var placement = new Placement(write);
+        return new RowRecords(
+                task.database(),
+                new TableSchema(kept, known.coverage()),
+                task.apply(step, (position, row, out) -> out.emit(placement.of(row)), input.rows()));
+    }
+
+    /** Sorted, so that the scan for each partition skips nearly all of the others. */
+    private long writePartitions(Table placed) throws IOException {
+        Table sorted = KeySql.sorted(task.database(), placed, List.of(FOLDER_FIELD));
+        TableSchema content = new TableSchema(
+                placed.schema().columns().stream()
+                        .filter(column -> !column.name().equals(FOLDER_FIELD))
+                        .toList(),
+                placed.schema().coverage());
+        if (write.format() != Format.PARQUET) {
+            content = task.settle("rows of the output of " + step, Agreement.ROWS, content);
+        }
+        List<Column> columns = content.columns();
+        String folder = sorted.column(FOLDER_FIELD);
+        long count = 0;
+        for (String path : task.database()
+                .query(
+                        "SELECT DISTINCT " + folder + " FROM (" + sorted.sql() + ") ORDER BY 1",
+                        row -> row.getString(1))) {
+            count += writeTable(
+                    path,
+                    sorted.where(folder + " = " + Sql.literal(path))
+                            .project(content, i -> sorted.column(columns.get(i).name())));
+        }
+        return count;
+    }
+
+    private long writeTable(String folder, Table table) throws IOException {
+        if (write.format() != Format.PARQUET) {
+            return writeRows(folder, table.schema().names(), new TableRows(task.database(), table));
+        }
+        if (table.schema().columns().isEmpty()) {
+            return 0;
+        }
+        Path draft = task.database().newPath("output");
+        long count = ParquetOutput.write(task.database(), table, compression, draft);
+        if (count > 0 || target.isFirstTask()) {
+            try (OutputStream out = stage(folder, count > 0)) {
+                Files.copy(draft, out);
+            }
+        }
+        Files.delete(draft);
+        return count;
+    }
+
+    private long writeRows(String folder, List<String> header, RowCursor rows) throws IOException {
+        Row row = rows.next();
+        if (row == null && !(write.format() == Format.CSV && !header.isEmpty() && target.isFirstTask())) {
+            return 0;
+        }
+        long count = 0;
+        try (RecordWriter writer = RecordWriters.open(
+                write.format(), compression.pack(stage(folder, row != null)), header, write.formulaEscape())) {
+            for (; row != null; row = rows.next(), count++) {
+                task.checkNowAndThen();
+                writer.write(row);
+            }
+        }
+        return count;
+    }
+
+    private OutputStream stage(String folder, boolean hasRows) throws IOException {
+        String name =
+                folder + target.prefix() + "-" + files.size() + RecordWriters.extension(write.format(), compression);
+        if (hasRows) {
+            files.add(name);
+        } else {
+            emptyFile = name;
+        }
+        return target.folder().stage(new StagedFile(target.attempt(), name));
+    }
+
+    /** Their paths within the output folder. */
+    List<String> files() {
+        return files;
+    }
+
+    Optional<String> emptyFile() {
+        return Optional.ofNullable(emptyFile);
+    }
+
+    /** Gives a record as its file has it, with its folder in place of the fields that name that. */
+    private static final class Placement {
+        private final WriteFiles write;
+        private final Field[] partitionFields;
+        private final SchemaCache<Schema> contents;
+        private final SchemaCache<Schema> tagged = new SchemaCache<>(schema -> schema.with(List.of(FOLDER_FIELD)));
+
+        Placement(WriteFiles write) {
+            this.write = write;
+            this.partitionFields = Field.all(write.partitionBy());
+            this.contents = new SchemaCache<>(schema -> Schema.of(schema.names().stream()
+                    .filter(name -> !write.partitionBy().contains(name))
+                    .toList()));
+        }
+
+        Row of(Row row) {
+            Schema content = contents.get(row.schema());
+            RecordWriters.admit(write.format(), content);
+            if (partitionFields.length == 0) {
+                return row;
+            }
+            var folder = new StringBuilder();
+            for (int i = 0; i < partitionFields.length; i++) {
+                Object value = partitionFields[i].of(row);
+                String text = value == null ? null : Values.plainText(value);
+                folder.append(PartitionPaths.folderName(write.partitionBy().get(i), text))
+                        .append('/');
+            }
+            @Nullable Object[] values = new Object[content.size() + 1];
+            for (int i = 0; i < content.size(); i++) {
+                values[i] = row.get(content.name(i));
+            }
+            values[content.size()] = folder.toString();
+            return new Row(tagged.get(content), values);
+        }
+    }
+}

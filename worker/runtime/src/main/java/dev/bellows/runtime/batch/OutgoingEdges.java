@@ -1,0 +1,181 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TypeText;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.commit.StoreLayout;
+import dev.bellows.runtime.edge.EdgeWriter;
+import dev.bellows.runtime.edge.RowOutput;
+import dev.bellows.runtime.edge.Shuffle;
+import dev.bellows.runtime.exec.Resources;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.step.EdgeFields;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.TableBuilder;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a task's records down its edges: columns to a batch vertex, and rows to a stream. */
+final class OutgoingEdges {
+    /** What a pipelined edge sends at a time, so that its consumers can work meanwhile. */
+    private static final int PIPELINED_BATCH_ROWS = 65_536;
+
+    private final Map<String, EdgeWriter> toBatches = new HashMap<>();
+    private final Map<String, RowOutput> toStreams = new HashMap<>();
+    private @Nullable String warning;
+
+    OutgoingEdges(Shuffle shuffle, List<Link> links, Database database, Resources resources) throws IOException {
+        for (Link link : links) {
+            String consumer = link.edge().to();
+            if (link.consumerMode() == Mode.STREAM) {
+                toStreams.put(consumer, resources.add(new RowOutput(shuffle, StoreLayout.outputTo(consumer))));
+            } else {
+                toBatches.put(consumer, resources.add(new EdgeWriter(shuffle, link, database)));
+            }
+        }
+    }
+
+    /** Returns how many records the edge was offered. {@code step} is the one that gave them. */
+    long send(TaskContext task, String step, Link link, Records records) throws IOException {
+        Edge edge = link.edge();
+        RowOutput stream = toStreams.get(edge.to());
+        if (stream != null) {
+            var watch = new EdgeFields(edge, Mode.BATCH, stream::add);
+            long count = task.forEach(step, records.rows(), watch::accept);
+            warn(watch.warning());
+            return count;
+        }
+        EdgeWriter writer = Objects.requireNonNull(toBatches.get(edge.to()));
+        long before = writer.sent().records();
+        long count = link.combiner() != null
+                ? sendCombined(task, link, records, writer)
+                : sendAsTheyAre(task, step, edge, records, writer);
+        return link.combiner() != null ? count : count + writer.sent().records() - before;
+    }
+
+    /** Does the first half of the consumer's aggregate. A bad record is one that would fail the consumer. */
+    private long sendCombined(TaskContext task, Link link, Records records, EdgeWriter writer) throws IOException {
+        Step step = Objects.requireNonNull(link.combiner());
+        var aggregate = (Operation.Aggregate) step.operation();
+        String place = "edge to " + link.edge().to();
+        task.refuse(step.name(), ColumnChecks.problem(aggregate, records.known()));
+        var watch = new EdgeFields(link.edge(), Mode.BATCH, row -> {});
+        Table arguments = AggregateArguments.of(
+                task.failingOnBadRecords(), step.name(), place, aggregate, watched(task, records, watch));
+        Table partials = task.database().materialize(PartialAggregates.of(task, step.name(), aggregate, arguments));
+        writer.write(partials);
+        warn(watch.warning());
+        String counts = partials.column(PartialAggregates.Part.RECORDS.of(0));
+        return task.database()
+                .query(
+                        "SELECT coalesce(sum(" + counts + "), 0)::BIGINT FROM (" + partials.sql() + ")",
+                        row -> row.getLong(1))
+                .get(0);
+    }
+
+    /** Only records with no fixed columns can lack a key field unnoticed. */
+    private static Records watched(TaskContext task, Records records, EdgeFields watch) {
+        if (records.known().isClosed() || records.known().names().containsAll(watch.wanted())) {
+            return records;
+        }
+        RowCursor rows = records.rows();
+        return new RowRecords(task.database(), records.known(), () -> {
+            Row row = rows.next();
+            if (row != null) {
+                watch.accept(row);
+            }
+            return row;
+        });
+    }
+
+    /** Returns how many were too large to send. */
+    private long sendAsTheyAre(TaskContext task, String step, Edge edge, Records offered, EdgeWriter writer)
+            throws IOException {
+        var watch = new EdgeFields(edge, Mode.BATCH, row -> {});
+        Records records = watched(task, offered, watch);
+        long tooLarge = 0;
+        if (records.form() != Records.Form.ROWS) {
+            write(task, step, edge, records.table(), writer);
+        } else {
+            RowCursor rows = records.rows();
+            long limit = writer.isPipelined() ? PIPELINED_BATCH_ROWS : Long.MAX_VALUE;
+            for (long taken = limit, batches = 0; taken == limit; batches++) {
+                var builder = new TableBuilder(task.database(), records.known());
+                taken = task.forEach(step, rows.limit(limit), row -> {
+                    TaskContext.requireWithinLimits(row);
+                    builder.add(row);
+                });
+                tooLarge += taken - builder.rows();
+                if (builder.rows() > 0) {
+                    write(task, step, edge, builder.build(), writer);
+                    builder.drop();
+                } else if (batches == 0) {
+                    writer.declare(records.known());
+                }
+            }
+        }
+        warn(watch.warning());
+        return tooLarge;
+    }
+
+    private static void write(TaskContext task, String step, Edge edge, Table table, EdgeWriter writer)
+            throws IOException {
+        for (String name : edge.routing() == Edge.Routing.HASH ? edge.key() : List.<String>of()) {
+            task.refuse(
+                    step,
+                    ColumnChecks.incomparable(
+                            "the key '" + name + "'", table.schema().typeOf(name)));
+        }
+        writer.write(table);
+    }
+
+    private void warn(Optional<String> text) {
+        warning = warning == null ? text.orElse(null) : warning;
+    }
+
+    Optional<String> warning() {
+        return Optional.ofNullable(warning);
+    }
+
+    void finish(@Nullable String schemaDigest) throws IOException {
+        for (EdgeWriter writer : toBatches.values()) {
+            writer.finish(schemaDigest);
+        }
+        for (RowOutput output : toStreams.values()) {
+            output.finish();
+        }
+    }
+
+    /** By consumer. */
+    Map<String, TaskReport.EdgeOutput> sent() {
+        Map<String, TaskReport.EdgeOutput> sent = new HashMap<>();
+        toBatches.forEach((consumer, writer) -> sent.put(consumer, writer.sent()));
+        toStreams.forEach((consumer, output) -> sent.put(consumer, output.sent()));
+        return sent;
+    }
+
+    /** By consumer, in their stored form. */
+    Map<String, String> schemas() {
+        Map<String, String> schemas = new HashMap<>();
+        toBatches.forEach((consumer, writer) -> {
+            TableSchema schema = writer.schema();
+            if (schema != null) {
+                schemas.put(consumer, TypeText.stored(schema));
+            }
+        });
+        return schemas;
+    }
+}

@@ -1,0 +1,178 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Aggregation;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.table.KeySql;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * Groups in SQL, with results that can be merged. Every sum is one of whole numbers, so the order of the records, and
+ * how they were divided among tasks, cannot show in it. A partial table has the group's fields under their own names,
+ * then the {@link Part}s.
+ */
+final class PartialAggregates {
+    /** A double's fraction is summed in two pieces of so many bits. */
+    static final int FRACTION_BITS = 46;
+
+    private static final DataType WHOLE_SUM = new DataType.Decimal(DataType.Decimal.MAX_PRECISION, 0, false);
+
+    /** One column that an aggregate field keeps for each group. */
+    enum Part {
+        RECORDS,
+        COUNT,
+        MIN,
+        MAX,
+        INTS,
+        /** Up to {@link AggregateArguments#DECIMAL_SCALE} digits after the point. */
+        DECIMALS,
+        /** The digits after those, shifted up by as many. */
+        DECIMAL_TAILS,
+        /** An argument's doubles, which the four parts below divide. */
+        DOUBLES,
+        WHOLES,
+        HIGH_FRACTIONS,
+        LOW_FRACTIONS,
+        /** What those three cannot hold: huge and tiny values, infinities and NaN. */
+        REMAINDERS;
+
+        /** No field of a record can have this name. */
+        String of(int field) {
+            return "\0" + name() + " " + field;
+        }
+
+        static Part named(String column) {
+            return valueOf(column.substring(1, column.indexOf(' ')));
+        }
+    }
+
+    private final TaskContext task;
+    private final String step;
+    private final Table input;
+    private final List<Column> columns = new ArrayList<>();
+    private final List<String> values = new ArrayList<>();
+    private final StringJoiner groupBy = new StringJoiner(", ", " GROUP BY ", "").setEmptyValue("");
+
+    private PartialAggregates(TaskContext task, String step, Table input, List<String> groupFields) {
+        this.task = task;
+        this.step = step;
+        this.input = input;
+        for (String name : groupFields) {
+            DataType type = input.schema().typeOf(name);
+            task.refuse(step, ColumnChecks.incomparable("the key '" + name + "'", type));
+            add(name, type, KeySql.withoutMinusZero(Sql.cast(input.column(name), type), type));
+            groupBy.add(Integer.toString(columns.size()));
+        }
+    }
+
+    /** {@code arguments} come from {@link AggregateArguments}. */
+    static Table of(TaskContext task, String step, Operation.Aggregate aggregate, Table arguments) {
+        var partials = new PartialAggregates(task, step, arguments, AggregateArguments.groupFields(aggregate));
+        partials.add(Part.RECORDS.of(0), ScalarType.BIGINT, "count(*)");
+        int field = 0;
+        for (Aggregation aggregation : aggregate.fields().values()) {
+            if (aggregation.argument() != null) {
+                partials.addParts(aggregation, field);
+            }
+            field++;
+        }
+        return partials.table();
+    }
+
+    private void addParts(Aggregation aggregation, int field) {
+        if (aggregation.kind() == Aggregation.Kind.MIN || aggregation.kind() == Aggregation.Kind.MAX) {
+            addExtreme(Part.valueOf(aggregation.kind().name()).of(field));
+            return;
+        }
+        if (aggregation.kind() != Aggregation.Kind.SUM) {
+            add(Part.COUNT.of(field), ScalarType.BIGINT, "count(" + input.column(Part.COUNT.of(field)) + ")");
+        }
+        for (Part part : List.of(Part.INTS, Part.DECIMALS, Part.DECIMAL_TAILS)) {
+            addSum(part.of(field));
+        }
+        if (input.schema().typeOf(Part.DOUBLES.of(field)) != ScalarType.NULL) {
+            addDoubles(input.column(Part.DOUBLES.of(field)) + "::DOUBLE", field);
+        }
+    }
+
+    private void addDoubles(String number, int field) {
+        String shift = (1L << FRACTION_BITS) + "::DOUBLE";
+        String inRange = "CASE WHEN abs(%s) < 9e18 THEN %<s ELSE %<s * 0 END".formatted(number);
+        String usual = "CASE WHEN isfinite(%s) THEN %s WHEN %1$s IS NOT NULL THEN 0 END".formatted(number, inRange);
+        String high = "((%s - trunc(%<s)) * %s)".formatted(usual, shift);
+        String low = "((%s - trunc(%<s)) * %s)".formatted(high, shift);
+        add(Part.WHOLES.of(field), WHOLE_SUM, "sum(trunc(" + usual + ")::BIGINT)");
+        add(Part.HIGH_FRACTIONS.of(field), WHOLE_SUM, "sum(trunc(" + high + ")::BIGINT)");
+        add(Part.LOW_FRACTIONS.of(field), WHOLE_SUM, "sum(trunc(" + low + ")::BIGINT)");
+        add(
+                Part.REMAINDERS.of(field),
+                ScalarType.DOUBLE,
+                remainders("(%s - %s) + (%s - trunc(%3$s)) / %s / %4$s".formatted(number, usual, low, shift)));
+    }
+
+    /** The compensated sum makes NaN of an infinity. */
+    private static String remainders(String number) {
+        return "CASE WHEN isfinite(sum(%s)) THEN fsum(%<s) ELSE sum(%<s) END".formatted(number);
+    }
+
+    /** One row for each group of a table that holds several partial tables. */
+    static Table merge(TaskContext task, String step, Operation.Aggregate aggregate, Table partials) {
+        var merged = new PartialAggregates(task, step, partials, AggregateArguments.groupFields(aggregate));
+        for (Column column : partials.schema().columns()) {
+            String name = column.name();
+            if (name.startsWith("\0")) {
+                switch (Part.named(name)) {
+                    case MIN, MAX -> merged.addExtreme(name);
+                    case RECORDS, COUNT -> merged.add(name, ScalarType.BIGINT, "sum(" + partials.column(name) + ")");
+                    case REMAINDERS -> merged.add(name, ScalarType.DOUBLE, remainders(partials.column(name)));
+                    case INTS, DECIMALS, DECIMAL_TAILS, DOUBLES, WHOLES, HIGH_FRACTIONS, LOW_FRACTIONS ->
+                        merged.addSum(name);
+                }
+            }
+        }
+        return merged.table();
+    }
+
+    private void addSum(String name) {
+        DataType type = input.schema().typeOf(name);
+        if (type != ScalarType.NULL) {
+            boolean isDecimal = Part.named(name) == Part.DECIMALS || Part.named(name) == Part.DECIMAL_TAILS;
+            DataType sum = isDecimal && type instanceof DataType.Decimal decimal
+                    ? DataType.Decimal.measured(0, decimal.scale())
+                    : WHOLE_SUM;
+            add(name, sum, "sum(" + input.column(name) + ")");
+        }
+    }
+
+    private void addExtreme(String name) {
+        DataType type = input.schema().typeOf(name);
+        String function = Part.named(name) == Part.MIN ? "min" : "max";
+        task.refuse(step, ColumnChecks.incomparable("the argument of " + function, type));
+        String value = KeySql.withoutMinusZero(Sql.cast(input.column(name), type), type);
+        add(
+                name,
+                type,
+                type == ScalarType.MIXED
+                        ? "arg_" + function + "(" + value + ", " + KeySql.order(value, type) + ")"
+                        : function + "(" + value + ")");
+    }
+
+    private void add(String name, DataType type, String value) {
+        columns.add(Column.of(name, type));
+        values.add(Sql.cast(value, type));
+    }
+
+    private Table table() {
+        TableSchema schema = TableSchema.closed(columns);
+        return new Table(
+                "SELECT " + Table.selectList(schema, values::get) + " FROM (" + input.sql() + ")" + groupBy, schema);
+    }
+}

@@ -1,0 +1,141 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.batch.CelToSql.Translation;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.step.RecordSteps;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.TableBuilder;
+import dev.bellows.runtime.table.TableRows;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The result of {@code filter}, {@code set}, {@code select} or {@code explode}: in SQL if that can be, else on rows. */
+final class RecordStepRecords implements Records {
+    private final TaskContext task;
+    private final String step;
+    private final String place;
+    private final Operation operation;
+    private final Records input;
+    private final TableSchema known;
+    private final Form form;
+
+    /**
+     * A step in SQL.
+     *
+     * @param values by field, those that it sets
+     * @param condition what a record must meet to be kept
+     */
+    private record Translated(Map<String, String> values, List<Translation> parts, String condition) {}
+
+    RecordStepRecords(TaskContext task, String step, String place, Operation operation, Records input) {
+        this.task = task;
+        this.step = step;
+        this.place = place;
+        this.operation = operation;
+        this.input = input;
+        this.known = outputOf(input.known());
+        this.form = input.form() != Form.ROWS && translate(input.known()).isPresent() ? input.form() : Form.ROWS;
+    }
+
+    @Override
+    public Form form() {
+        return form;
+    }
+
+    @Override
+    public TableSchema known() {
+        return known;
+    }
+
+    @Override
+    public RowCursor rows() {
+        return form == Form.TABLE ? task.rowsOf(place, table()) : onRows(input.rows());
+    }
+
+    @Override
+    public Table table() {
+        if (form == Form.ROWS) {
+            return TableBuilder.of(task.database(), known, rows());
+        }
+        Table table = input.table();
+        Optional<Translated> translated = translate(table.schema());
+        return TaskContext.as(
+                step,
+                () -> translated.isPresent()
+                        ? inSql(table, translated.get())
+                        : TableBuilder.of(task.database(), known, onRows(task.rowsOf("input of " + place, table))));
+    }
+
+    private RowCursor onRows(RowCursor rows) {
+        return task.apply(step, RecordSteps.operator(operation), rows);
+    }
+
+    private Table inSql(Table table, Translated translated) {
+        String fails = translated.parts().stream()
+                .filter(Translation::mayFail)
+                .map(part -> part.sql() + " IS NULL")
+                .collect(Collectors.joining(" OR "));
+        Table good = table;
+        if (!fails.isEmpty()) {
+            // Evaluating the records that fail gives each its own message.
+            RowCursor bad = onRows(new TableRows(task.database(), table.where(fails)));
+            if (task.forEach(step, bad, row -> {}) > 0) {
+                throw new IllegalStateException("SQL and CEL disagree on a record");
+            }
+            good = operation instanceof Operation.SetFields ? table.where("NOT (" + fails + ")") : table;
+        }
+        TableSchema output = outputOf(table.schema());
+        return good.where(translated.condition()).project(output, i -> {
+            String name = output.columns().get(i).name();
+            return translated.values().getOrDefault(name, table.column(name));
+        });
+    }
+
+    private Optional<Translated> translate(TableSchema schema) {
+        if (operation instanceof Operation.Filter filter) {
+            return CelToSql.condition(filter.condition(), schema)
+                    .map(condition -> new Translated(Map.of(), List.of(condition), condition.sql()));
+        }
+        if (operation instanceof Operation.Explode explode) {
+            return CelToSql.value(explode.from(), schema)
+                    .filter(list -> list.type() instanceof DataType.ListOf)
+                    .map(list -> new Translated(
+                            Map.of(explode.field(), "unnest(" + list.sql() + ")"), List.of(list), "true"));
+        }
+        if (operation instanceof Operation.Select select) {
+            return Optional.of(new Translated(Map.of(), List.of(), "true"))
+                    .filter(all -> schema.names().containsAll(select.fields()));
+        }
+        return translate((Operation.SetFields) operation, schema);
+    }
+
+    private static Optional<Translated> translate(Operation.SetFields set, TableSchema schema) {
+        Map<String, Translation> parts = new HashMap<>();
+        for (Map.Entry<String, Expression> field : set.fields().entrySet()) {
+            CelToSql.value(field.getValue(), schema).ifPresent(value -> parts.put(field.getKey(), value));
+        }
+        Map<String, String> values = new HashMap<>();
+        parts.forEach((name, part) -> values.put(name, part.sql()));
+        return parts.size() < set.fields().size()
+                ? Optional.empty()
+                : Optional.of(new Translated(values, List.copyOf(parts.values()), "true"));
+    }
+
+    private TableSchema outputOf(TableSchema schema) {
+        if (operation instanceof Operation.SetFields set) {
+            return StepColumns.of(set, schema);
+        }
+        if (operation instanceof Operation.Select select) {
+            return StepColumns.of(select, schema);
+        }
+        return operation instanceof Operation.Explode explode ? StepColumns.of(explode, schema) : schema;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TypeText;
+import dev.bellows.runtime.exec.StepFailure;
+import dev.bellows.runtime.table.DatabaseException;
+import dev.bellows.runtime.table.QuerySession;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** A {@code sql} step. Its inputs are views under their own names, and its result is stored, so the query runs once. */
+final class UserQuery {
+    private static final String DEFAULT_TABLE = "input";
+
+    private final TaskContext task;
+    private final Step step;
+    private final List<Table> inputs = new ArrayList<>();
+
+    private UserQuery(TaskContext task, Step step, List<Table> tables) {
+        this.task = task;
+        this.step = step;
+        for (int i = 0; i < tables.size(); i++) {
+            inputs.add(task.settle("input " + i + " of " + step.name(), tables.get(i)));
+        }
+    }
+
+    static Table run(TaskContext task, Step step, String text, List<Table> inputs) {
+        var query = new UserQuery(task, step, inputs);
+        try (var session = new QuerySession(task.database())) {
+            return query.run(session, SqlScript.of(text));
+        } catch (DatabaseException e) {
+            throw query.explained(e);
+        }
+    }
+
+    private Table run(QuerySession session, SqlScript script) {
+        for (int i = 0; i < inputs.size(); i++) {
+            show(session, i);
+        }
+        if (!script.setup().isEmpty()) {
+            session.execute(script.setup());
+        }
+        String result = task.database().newTableName();
+        while (true) {
+            try {
+                session.execute("CREATE TABLE " + result + " AS " + script.query());
+                return withoutFiller(task.database().describe("FROM " + result));
+            } catch (DatabaseException e) {
+                if (!assumeColumn(session, e.missingColumn())) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void show(QuerySession session, int position) {
+        Table table = inputs.get(position);
+        Map<String, List<String>> byFoldedName = new LinkedHashMap<>();
+        table.schema()
+                .names()
+                .forEach(name -> byFoldedName
+                        .computeIfAbsent(name.toLowerCase(Locale.ROOT), folded -> new ArrayList<>())
+                        .add(name));
+        byFoldedName.remove("");
+        var columns = new StringJoiner(", ").setEmptyValue("true AS " + Table.NO_COLUMNS);
+        for (List<String> names : byFoldedName.values()) {
+            // DuckDB leaves out the columns that a query does not use, so only one that uses this one fails.
+            String value = names.size() == 1
+                    ? table.column(names.get(0))
+                    : "error(%s || coalesce(left(%s::VARCHAR, 0), ''))::VARCHAR"
+                            .formatted(
+                                    Sql.literal(
+                                            "the fields " + String.join(" and ", names)
+                                                    + " differ only in case, which SQL cannot tell apart: rename one with set and select"),
+                                    table.column(names.get(0)));
+            columns.add(value + " AS " + TypeText.quoted(names.get(0)));
+        }
+        for (String name : namesOf(position)) {
+            session.execute("CREATE OR REPLACE VIEW %s AS SELECT %s FROM (%s)"
+                    .formatted(TypeText.quoted(name), columns, table.sql()));
+        }
+    }
+
+    private List<String> namesOf(int position) {
+        Step.Input input = step.inputs().get(position);
+        boolean isDefault = position == 0
+                && (step.inputs().size() == 1 || input.kind() == Step.Input.Kind.STEP)
+                && step.inputs().stream().noneMatch(other -> other.name().equalsIgnoreCase(DEFAULT_TABLE));
+        return isDefault ? List.of(input.name(), DEFAULT_TABLE) : List.of(input.name());
+    }
+
+    /** An input of which no record has been seen has null in any column. Returns whether one took the name. */
+    private boolean assumeColumn(QuerySession session, Optional<String> missing) {
+        for (int i = 0; i < inputs.size() && missing.isPresent(); i++) {
+            TableSchema schema = inputs.get(i).schema();
+            if (schema.coverage() == TableSchema.Coverage.UNSEEN
+                    && schema.names().stream().noneMatch(missing.get()::equalsIgnoreCase)) {
+                inputs.set(i, Table.empty(schema.with(Column.of(missing.get(), ScalarType.NULL))));
+                show(session, i);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A record's own timestamp that only passes through the query keeps its zone for Parquet. */
+    private Table withoutFiller(Table result) {
+        List<Column> columns = result.schema().columns().stream()
+                .filter(column -> !column.name().startsWith(Table.NO_COLUMNS))
+                .map(column -> column.type() == ScalarType.TIMESTAMP
+                                && inputs.stream()
+                                        .anyMatch(input -> input.schema().typeOf(column.name()) == ScalarType.INSTANT)
+                        ? column.withType(ScalarType.INSTANT)
+                        : column)
+                .toList();
+        return result.project(
+                TableSchema.closed(columns), i -> result.column(columns.get(i).name()));
+    }
+
+    private RuntimeException explained(DatabaseException failure) {
+        if (failure.reason().startsWith("Permission Error")) {
+            return StepFailure.permanent(
+                    step.name(),
+                    "a query sees only its inputs; use read and write steps for files. " + failure.reason());
+        }
+        return failure.isBindingError() ? task.refusal(step.name(), failure.reason()) : failure;
+    }
+}

@@ -1,0 +1,394 @@
+package dev.bellows.runtime.batch;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.routing.Copies;
+import dev.bellows.model.routing.RoutedVertex;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.commit.Commit;
+import dev.bellows.runtime.commit.StoreLayout;
+import dev.bellows.runtime.edge.EdgeReader;
+import dev.bellows.runtime.edge.RowOutput;
+import dev.bellows.runtime.edge.RowSpool;
+import dev.bellows.runtime.exec.Edges;
+import dev.bellows.runtime.exec.Operator;
+import dev.bellows.runtime.exec.Resources;
+import dev.bellows.runtime.format.RecordWriters;
+import dev.bellows.runtime.row.CaseWarnings;
+import dev.bellows.runtime.step.Generator;
+import dev.bellows.runtime.step.RecordSteps;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.KeySql;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.TableWidening;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a vertex's steps over one task's input, in their order, and sends the last one's records down the edges. */
+public final class VertexRun {
+    /** A step pulls its records through all the steps before it, so a longer chain is cut by storing them. */
+    private static final int MAX_UNSTORED_STEPS = 100;
+
+    private final VertexPlan plan;
+    private final TaskAccess access;
+    private final TaskSchemas schemas;
+    private final Copies copies;
+    private final TaskContext task;
+    private final Edges badRecords;
+    private final OutgoingEdges outgoing;
+    private final KeyGuard keys;
+    private final Map<String, EdgeReader> incoming = new HashMap<>();
+    private final Map<Link, RowSpool> errors = new HashMap<>();
+    private final Map<Step.Input, Integer> readers = new HashMap<>();
+    private final Map<Step.Input, Records> given = new HashMap<>();
+    private final Map<String, FileSink> fileSinks = new HashMap<>();
+    private final Map<String, RowOutput> rowOutputs = new HashMap<>();
+    private long recordsOut;
+
+    public VertexRun(VertexPlan plan, TaskAccess access, TaskSchemas schemas, Resources resources) throws IOException {
+        this.plan = plan;
+        this.access = access;
+        this.schemas = schemas;
+        this.copies = Copies.inTask(RoutedVertex.of(plan), access.assignment().index());
+        Database database = resources.add(new Database(access.workspace()));
+        this.badRecords = new Edges(plan, copies.silentSteps(), link -> {
+            RowSpool spool = resources.add(new RowSpool(database.newPath("errors")));
+            errors.put(link, spool);
+            return spool::add;
+        });
+        this.task = new TaskContext(
+                database,
+                schemas,
+                access.assignment().count() == 1,
+                badRecords::sendBad,
+                resources,
+                recordsIn -> access.showProgress(recordsIn + recordsOfEdges(), recordsOut));
+        this.outgoing = new OutgoingEdges(access, plan.outputs(), database, resources);
+        for (Link link : plan.inputs()) {
+            incoming.put(link.edge().from(), resources.add(new EdgeReader(access, sliceOf(link), database)));
+        }
+        this.keys = new KeyGuard(
+                task,
+                plan,
+                link -> sliceOf(link).partitions(),
+                link -> readerOf(link).schema());
+        plan.steps().forEach(step -> step.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
+    }
+
+    /** Returns what the task has to commit. */
+    public Commit run(CaseWarnings caseWarnings) throws IOException {
+        String digest;
+        try {
+            runSteps();
+            for (Link link : plan.outputs()) {
+                if (link.edge().output() == Edge.Output.ERRORS) {
+                    sendErrors(link);
+                }
+            }
+            boolean isEmpty = task.recordsIn() + recordsOfEdges() + recordsOut == 0
+                    && fileSinks.values().stream().allMatch(sink -> sink.files().isEmpty());
+            // A task that met no record agrees with any other.
+            digest = isEmpty ? null : schemas.digest();
+        } catch (UnsettledSchemaException e) {
+            digest = TaskReport.UNSETTLED;
+        }
+        for (EdgeReader reader : incoming.values()) {
+            reader.awaitPipeEnd();
+        }
+        outgoing.finish(digest);
+        return commit(digest, caseWarnings);
+    }
+
+    private void runSteps() throws IOException {
+        Step last = plan.steps().get(plan.steps().size() - 1);
+        List<Link> edges = plan.outputs().stream()
+                .filter(link -> link.edge().output() == Edge.Output.MAIN)
+                .filter(link -> !copies.silentSteps().contains(last.name()))
+                .toList();
+        for (int position = 0; position < plan.steps().size(); position++) {
+            Step step = plan.steps().get(position);
+            List<Records> inputs = new ArrayList<>();
+            for (Step.Input input : step.inputs()) {
+                inputs.add(recordsOf(input, step));
+            }
+            boolean isLast = position == plan.steps().size() - 1;
+            int uses = readers.getOrDefault(Step.Input.step(step.name()), 0) + (isLast ? edges.size() : 0);
+            boolean mustStore = uses > 1 || position % MAX_UNSTORED_STEPS == MAX_UNSTORED_STEPS - 1;
+            long count = TaskContext.as(step.name(), () -> runStep(step, inputs, uses, mustStore));
+            if (isLast && !copies.silentSteps().contains(step.name())) {
+                recordsOut = edges.isEmpty() ? count : TaskContext.as(step.name(), () -> sendResults(step, edges));
+            }
+        }
+    }
+
+    /** Returns how many records a step that nobody reads gave. */
+    private long runStep(Step step, List<Records> inputs, int uses, boolean mustStore) throws IOException {
+        Records output;
+        if (RoutedVertex.writes(step) && !copies.skippedWrites().contains(step.name())) {
+            Records input = checked(step, inputs);
+            if (uses == 0) {
+                return write(step, input);
+            }
+            output = SharedRecords.of(task, step.name(), admitted(step, input));
+            write(step, output);
+        } else {
+            output = outputOf(step, inputs);
+        }
+        if (uses == 0) {
+            return count(step, output);
+        }
+        given.put(Step.Input.step(step.name()), mustStore ? SharedRecords.of(task, step.name(), output) : output);
+        return 0;
+    }
+
+    private Records recordsOf(Step.Input input, Step reader) throws IOException {
+        if (!given.containsKey(input)) {
+            Link link = plan.inputs().stream()
+                    .filter(each -> each.edge().from().equals(input.name()))
+                    .findFirst()
+                    .orElseThrow();
+            Records records = EdgeRecords.of(task, reader.name(), link, readerOf(link));
+            // A table of files can be read again as it is.
+            boolean mustStore = readers.getOrDefault(input, 0) > 1 && records.form() != Records.Form.TABLE;
+            given.put(input, mustStore ? SharedRecords.of(task, "edge from " + input.name(), records) : records);
+        }
+        return Objects.requireNonNull(given.get(input));
+    }
+
+    private Records outputOf(Step step, List<Records> inputs) throws IOException {
+        String name = step.name();
+        Operation operation = step.operation();
+        if (operation instanceof Operation.ReadFiles read) {
+            return new FileRecords(task, name, read, access.filesOf(step), access.files());
+        } else if (operation instanceof Operation.Generate generate) {
+            var rows = new Generator(generate)
+                    .slice(access.assignment().index(), access.assignment().count());
+            return new RowRecords(task.database(), StepColumns.of(generate), task.source(name, rows));
+        } else if (operation instanceof Operation.Aggregate aggregate) {
+            return aggregate(step, aggregate, inputs);
+        } else if (operation instanceof Operation.Join join) {
+            Table left = keys.owned(step, 0, inputs.get(0)).table();
+            Table right = keys.owned(step, 1, inputs.get(1)).table();
+            return new TableRecords(task, name, TableJoin.of(task, name, join, left, right));
+        } else if (operation instanceof Operation.Sql sql) {
+            List<Table> tables = inputs.stream().map(Records::table).toList();
+            keys.requireComparableEdges(step);
+            task.database().confineTo(access.localInputFiles());
+            return new TableRecords(task, name, UserQuery.run(task, step, sql.query(), tables));
+        } else if (operation instanceof Operation.Exec || operation instanceof Operation.UserClass) {
+            return program(step, checked(step, inputs));
+        }
+        Records input = checked(step, inputs);
+        return RoutedVertex.writes(step) ? input : new RecordStepRecords(task, name, name, operation, input);
+    }
+
+    /** The inputs as one, if they have the columns that the step names. */
+    private Records checked(Step step, List<Records> inputs) {
+        List<Records> owned = ownInputs(step, inputs);
+        Records all = owned.size() == 1
+                ? owned.get(0)
+                : new TableRecords(
+                        task,
+                        "inputs of " + step.name(),
+                        TableWidening.union(
+                                task.database(),
+                                owned.stream().map(Records::table).toList()));
+        task.refuse(step.name(), ColumnChecks.problem(step.operation(), all.known()));
+        return all;
+    }
+
+    /** Replicated records are the first task's to merge. The others still take their columns. */
+    private List<Records> ownInputs(Step step, List<Records> inputs) {
+        List<Step.Input> skipped = copies.skippedInputs().getOrDefault(step.name(), List.of());
+        List<Records> owned = new ArrayList<>();
+        for (int i = 0; i < inputs.size(); i++) {
+            owned.add(
+                    skipped.contains(step.inputs().get(i))
+                            ? new TableRecords(
+                                    task,
+                                    "copy " + i + " of " + step.name(),
+                                    inputs.get(i).table().where("false"))
+                            : keys.owned(step, i, inputs.get(i)));
+        }
+        return owned;
+    }
+
+    private Records aggregate(Step step, Operation.Aggregate aggregate, List<Records> inputs) {
+        String name = step.name();
+        List<Records> owned = ownInputs(step, inputs);
+        List<TableSchema> uncombined = new ArrayList<>();
+        for (int i = 0; i < owned.size(); i++) {
+            uncombined.add(
+                    plan.isCombined(step.inputs().get(i))
+                            ? TableSchema.UNSEEN
+                            : owned.get(i).known());
+        }
+        task.refuse(name, ColumnChecks.problem(aggregate, TableSchema.unionOf(uncombined)));
+        List<Table> partials = new ArrayList<>();
+        for (int i = 0; i < owned.size(); i++) {
+            partials.add(
+                    plan.isCombined(step.inputs().get(i))
+                            ? owned.get(i).table()
+                            : PartialAggregates.of(
+                                    task,
+                                    name,
+                                    aggregate,
+                                    AggregateArguments.of(
+                                            task, name, "input " + i + " of " + name, aggregate, owned.get(i))));
+        }
+        Table all = TableWidening.union(task.database(), partials);
+        boolean isMerged =
+                partials.size() == 1 && !plan.isCombined(step.inputs().get(0));
+        return AggregateResults.of(
+                task, name, aggregate, isMerged ? all : PartialAggregates.merge(task, name, aggregate, all));
+    }
+
+    private Records program(Step step, Records input) {
+        List<String> key = step.operation().groupingKey();
+        Records grouped = input;
+        if (!key.isEmpty()) {
+            Table table = task.settle("groups of " + step.name(), input.table());
+            key.forEach(field -> task.refuse(
+                    step.name(),
+                    ColumnChecks.incomparable(
+                            "the key '" + field + "'", table.schema().typeOf(field))));
+            grouped = new TableRecords(task, "groups of " + step.name(), KeySql.sorted(task.database(), table, key));
+        }
+        Operator operator = RecordSteps.program(step, plan.mode(), access.userCode());
+        return new RowRecords(task.database(), TableSchema.UNSEEN, task.apply(step.name(), operator, grouped.rows()));
+    }
+
+    /** Those of the records that a write step can write, and so passes on. */
+    private Records admitted(Step step, Records input) {
+        Operator check;
+        if (step.operation() instanceof Operation.WriteFiles write) {
+            check = FileSink.mayReject(write, input.known()) ? FileSink.admitting(write) : null;
+        } else {
+            Format format = formatOf(step);
+            check = !RecordWriters.mayReject(format, input.known())
+                    ? null
+                    : (position, row, out) -> {
+                        RecordWriters.admit(format, row.schema());
+                        out.emit(row);
+                    };
+        }
+        return check == null
+                ? input
+                : new RowRecords(task.database(), input.known(), task.apply(step.name(), check, input.rows()));
+    }
+
+    private static Format formatOf(Step step) {
+        return step.operation() instanceof Operation.Print print
+                ? print.format()
+                : ((Operation.WriteTopic) step.operation()).format();
+    }
+
+    private long write(Step step, Records records) throws IOException {
+        if (step.operation() instanceof Operation.WriteFiles write) {
+            var sink = new FileSink(task, step.name(), write, access.targetOf(step));
+            fileSinks.put(step.name(), sink);
+            return sink.write(records);
+        }
+        RowOutput output = task.resources().add(new RowOutput(access, StoreLayout.outputOf(step)));
+        rowOutputs.put(StoreLayout.outputOf(step), output);
+        task.forEach(step.name(), admitted(step, records).rows(), output::add);
+        output.finish();
+        return output.sent().records();
+    }
+
+    private long count(Step step, Records records) {
+        return records.form() == Records.Form.TABLE
+                ? task.database().count(records.table())
+                : task.forEach(step.name(), records.rows(), row -> {});
+    }
+
+    /** Returns how many records the last step gave. */
+    private long sendResults(Step last, List<Link> edges) throws IOException {
+        Records results = Objects.requireNonNull(given.get(Step.Input.step(last.name())));
+        if (edges.size() == 1 && edges.get(0).edge().when() != null) {
+            results = SharedRecords.of(task, last.name(), results);
+        }
+        for (Link link : edges) {
+            task.refuse(last.name(), ColumnChecks.problem(link.edge(), results.known()));
+        }
+        Long count = null;
+        for (Link link : edges) {
+            Expression when = link.edge().when();
+            if (when == null) {
+                count = outgoing.send(task, last.name(), link, results);
+            } else {
+                String place = "when to " + link.edge().to();
+                var taken = new RecordStepRecords(task, last.name(), place, new Operation.Filter(when), results);
+                outgoing.send(task, last.name(), link, taken);
+            }
+        }
+        return count == null ? count(last, results) : count;
+    }
+
+    private void sendErrors(Link link) {
+        String last = plan.steps().get(plan.steps().size() - 1).name();
+        task.refuse(last, ColumnChecks.problem(link.edge(), StepColumns.BAD_RECORDS));
+        Records bad = new SharedRecords(task, StepColumns.BAD_RECORDS, Objects.requireNonNull(errors.get(link)));
+        TaskContext.as(last, () -> outgoing.send(task.failingOnBadRecords(), last, link, bad));
+    }
+
+    private Commit commit(@Nullable String digest, CaseWarnings caseWarnings) {
+        Map<String, TaskReport.EdgeOutput> sent = outgoing.sent();
+        Map<String, Long> records = new HashMap<>();
+        rowOutputs.forEach((name, output) -> records.put(name, output.sent().records()));
+        sent.forEach((consumer, output) -> records.put(StoreLayout.outputTo(consumer), output.records()));
+        Map<String, List<String>> files = new HashMap<>();
+        Map<String, String> emptyFiles = new HashMap<>();
+        fileSinks.forEach((step, sink) -> {
+            files.put(step, sink.files());
+            sink.emptyFile().ifPresent(name -> emptyFiles.put(step, name));
+        });
+        var report = new TaskReport(
+                access.inputFileBytes()
+                        + incoming.values().stream()
+                                .mapToLong(EdgeReader::bytes)
+                                .sum(),
+                task.recordsIn() + recordsOfEdges(),
+                recordsOut,
+                badRecords.dropped(),
+                sent,
+                null,
+                Stream.concat(outgoing.warning().stream(), caseWarnings.all().stream())
+                        .findFirst()
+                        .orElse(null),
+                digest);
+        var found = new Commit.Schemas(access.assignment().index(), outgoing.schemas(), schemas.found(), emptyFiles);
+        return new Commit(access.id(), report, files, records, found);
+    }
+
+    private long recordsOfEdges() {
+        return incoming.values().stream().mapToLong(EdgeReader::records).sum();
+    }
+
+    private EdgeReader readerOf(Link link) {
+        return Objects.requireNonNull(incoming.get(link.edge().from()));
+    }
+
+    private InputSlice sliceOf(Link link) {
+        return access.assignment().inputs().stream()
+                .filter(slice -> slice.from().equals(link.edge().from()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the task has no slice of " + link.edge().id()));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.bellows.runtime.commit;
+
+import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.model.VersionedJson;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TypeText;
+import dev.bellows.model.task.TaskAssignment.EarlierRound;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.commit.Commit.FoundSchema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The widest of the schemas that a vertex's tasks found in one round, from which those of the next round start.
+ *
+ * @param byPlace in their stored form
+ */
+public record SettledSchemas(Map<String, String> byPlace) {
+    static final VersionedJson<SettledSchemas> JSON = new VersionedJson<>(SettledSchemas.class, 1);
+
+    public SettledSchemas {
+        byPlace = Map.copyOf(byPlace);
+    }
+
+    /** The first task to ask reads all the commits, and stores the result for the others. */
+    public static Map<String, TableSchema> after(ShuffleStore store, String vertex, EarlierRound round)
+            throws IOException {
+        var layout = new StoreLayout(vertex, round.epoch());
+        Optional<SettledSchemas> stored = StoredJson.find(store, layout, layout.settledSchemas(), JSON);
+        if (stored.isEmpty()) {
+            List<Commit> commits = new ArrayList<>();
+            for (int task = 0; task < round.tasks(); task++) {
+                commits.add(Commit.of(store, layout, task).withSchemasOnly());
+            }
+            stored = Optional.of(of(commits));
+            store.putIfAbsent(layout.settledSchemas(), JSON.writeGzipped(stored.get()));
+        }
+        Map<String, TableSchema> schemas = new HashMap<>();
+        stored.get().byPlace().forEach((place, text) -> schemas.put(place, TypeText.parseSchema(text)));
+        return schemas;
+    }
+
+    /**
+     * Takes the places in order, up to the first at which the tasks differed. What they found after that may be of no
+     * use: a query over a column of nulls can give any type. A place that some task did not get to is left open.
+     */
+    static SettledSchemas of(List<Commit> commits) {
+        Map<String, List<FoundSchema>> findings = new LinkedHashMap<>();
+        Map<String, Integer> reachedByStopped = new HashMap<>();
+        int stopped = 0;
+        for (Commit commit : commits) {
+            boolean hasStopped = TaskReport.UNSETTLED.equals(commit.report().schemaDigest());
+            stopped += hasStopped ? 1 : 0;
+            if (commit.schemas() != null && commit.report().schemaDigest() != null) {
+                for (FoundSchema found : commit.schemas().found()) {
+                    findings.computeIfAbsent(found.place(), place -> new ArrayList<>())
+                            .add(found);
+                    reachedByStopped.merge(found.place(), hasStopped ? 1 : 0, Integer::sum);
+                }
+            }
+        }
+        Map<String, String> settled = new HashMap<>();
+        for (Map.Entry<String, List<FoundSchema>> place : findings.entrySet()) {
+            List<FoundSchema> found = place.getValue().stream().distinct().toList();
+            if (reachedByStopped.getOrDefault(place.getKey(), 0) == stopped) {
+                List<TableSchema> schemas = found.stream()
+                        .map(each -> TypeText.parseSchema(each.schema()))
+                        .toList();
+                settled.put(place.getKey(), TypeText.stored(TableSchema.unionOf(schemas)));
+            }
+            if (found.stream().map(FoundSchema::signature).distinct().count() > 1) {
+                break;
+            }
+        }
+        return new SettledSchemas(settled);
+    }
+}

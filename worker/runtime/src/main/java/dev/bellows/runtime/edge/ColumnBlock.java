@@ -1,0 +1,84 @@
+package dev.bellows.runtime.edge;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * What a shuffle service carries between batch vertices. A batch of columns is a Parquet file, cut into blocks that each
+ * say which file they continue, because a pipe mixes the blocks of its producers.
+ */
+sealed interface ColumnBlock {
+    /** Follows the versions of {@link BlockCodec}, so neither kind of block is taken for the other. */
+    byte VERSION = 3;
+
+    /** The first block of a batch. {@code schema} is in its stored form. */
+    record Start(int producer, int batch, long rows, long bytes, String schema) implements ColumnBlock {}
+
+    record Content(int producer, int batch, ByteBuffer bytes) implements ColumnBlock {}
+
+    /** A producer's last block in a pipe, with what a commit would say. Either text may be empty. */
+    record End(int producer, String schemaDigest, String schema) implements ColumnBlock {}
+
+    default byte[] encode() {
+        if (this instanceof Start start) {
+            byte[] schema = start.schema().getBytes(StandardCharsets.UTF_8);
+            return header('S', start.producer(), Integer.BYTES + 2 * Long.BYTES + schema.length)
+                    .putInt(start.batch())
+                    .putLong(start.rows())
+                    .putLong(start.bytes())
+                    .put(schema)
+                    .array();
+        }
+        if (this instanceof Content content) {
+            return header(
+                            'C',
+                            content.producer(),
+                            Integer.BYTES + content.bytes().remaining())
+                    .putInt(content.batch())
+                    .put(content.bytes().duplicate())
+                    .array();
+        }
+        var end = (End) this;
+        byte[] texts = (end.schemaDigest() + "\n" + end.schema()).getBytes(StandardCharsets.UTF_8);
+        return header('E', end.producer(), texts.length).put(texts).array();
+    }
+
+    private static ByteBuffer header(char kind, int producer, int bodyBytes) {
+        return ByteBuffer.allocate(2 + Integer.BYTES + bodyBytes)
+                .put(VERSION)
+                .put((byte) kind)
+                .putInt(producer);
+    }
+
+    /** Damage, or another version, is an {@link IllegalArgumentException}. */
+    static ColumnBlock decode(byte[] block) {
+        try {
+            ByteBuffer in = ByteBuffer.wrap(block);
+            byte version = in.get();
+            if (version != VERSION) {
+                throw new IllegalArgumentException("a block of columns has format version %d, and this release reads %d"
+                        .formatted(version, VERSION));
+            }
+            byte kind = in.get();
+            int producer = in.getInt();
+            if (kind == 'S') {
+                return new Start(producer, in.getInt(), in.getLong(), in.getLong(), rest(in));
+            }
+            if (kind == 'C') {
+                return new Content(producer, in.getInt(), in.slice());
+            }
+            String[] texts = rest(in).split("\n", 2);
+            if (kind == 'E' && texts.length == 2) {
+                return new End(producer, texts[0], texts[1]);
+            }
+            throw new IllegalArgumentException("a block of columns is damaged");
+        } catch (BufferUnderflowException e) {
+            throw new IllegalArgumentException("a block of columns is cut short", e);
+        }
+    }
+
+    private static String rest(ByteBuffer in) {
+        return StandardCharsets.UTF_8.decode(in).toString();
+    }
+}

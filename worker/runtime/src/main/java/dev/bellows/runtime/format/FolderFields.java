@@ -1,0 +1,89 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.graph.ColumnType;
+import dev.bellows.model.graph.Operation.ReadFiles;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.files.PartitionPaths;
+import dev.bellows.runtime.files.UnusableFileException;
+import dev.bellows.runtime.format.value.ValueParser;
+import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.row.SchemaCache;
+import dev.bellows.runtime.row.Values;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import dev.bellows.runtime.table.ValueSurvey;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The fields that a file's folders name. One that the file has itself is left as it is. */
+final class FolderFields {
+    private final ReadFiles read;
+    private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    private final SchemaCache<Schema> widened = new SchemaCache<>(schema -> schema.with(fields.keySet()));
+
+    FolderFields(ReadFiles read, String path, String base) throws UnusableFileException {
+        this.read = read;
+        try {
+            PartitionPaths.fieldsOf(path, base)
+                    .forEach((name, text) -> fields.put(
+                            name, text == null ? null : ValueParser.OF_PROGRAMS.parse(name, typeOf(name), text)));
+        } catch (BadRecordException e) {
+            throw new UnusableFileException(path + ", in a folder's name: " + e.reason(), e);
+        }
+    }
+
+    private ColumnType typeOf(String name) {
+        return read.columns().getOrDefault(name, ColumnType.STRING);
+    }
+
+    /** The declared columns that the file itself must have. */
+    Set<String> requiredInFile() {
+        Set<String> required = new TreeSet<>(read.columns().keySet());
+        required.removeAll(fields.keySet());
+        return required;
+    }
+
+    TableSchema addTo(TableSchema schema) {
+        TableSchema all = schema;
+        for (Map.Entry<String, @Nullable Object> field : fields.entrySet()) {
+            String name = field.getKey();
+            if (schema.indexOf(name) < 0) {
+                all = all.with(
+                        Column.of(name, ValueSurvey.including(StepColumns.declared(typeOf(name)), field.getValue())));
+            }
+        }
+        return all;
+    }
+
+    Row addTo(Row row) {
+        if (fields.isEmpty()) {
+            return row;
+        }
+        Schema schema = widened.get(row.schema());
+        @Nullable Object[] values = row.copyValues(schema.size());
+        for (int i = row.size(); i < values.length; i++) {
+            values[i] = fields.get(schema.name(i));
+        }
+        return new Row(schema, values);
+    }
+
+    Table addTo(Table table) {
+        TableSchema all = addTo(table.schema());
+        return fields.isEmpty()
+                ? table
+                : table.project(all, i -> {
+                    Column column = all.columns().get(i);
+                    Object value = fields.get(column.name());
+                    return i < table.schema().columns().size()
+                            ? Table.column(i)
+                            : Sql.cast(value == null ? "NULL" : Sql.literal(Values.plainText(value)), column.type());
+                });
+    }
+}

@@ -1,0 +1,69 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TypeText;
+import dev.bellows.runtime.files.Compression;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Writes a table as a user's Parquet file. */
+public final class ParquetOutput {
+    private static final long MAX_ROW_GROUP_BYTES = 128L << 20;
+
+    private ParquetOutput() {}
+
+    /** Returns how many rows it wrote. */
+    public static long write(Database database, Table table, Compression compression, Path file) {
+        var columns = new StringJoiner(", ");
+        Map<String, String> names = new HashMap<>(Map.of("", "no name"));
+        for (Column column : table.schema().columns()) {
+            String twin = names.put(column.name().toLowerCase(Locale.ROOT), "'" + column.name() + "'");
+            if (twin != null) {
+                throw new IllegalArgumentException(
+                        "readers of Parquet cannot tell the field '%s' from one with %s: rename it with set and select"
+                                .formatted(column.name(), twin.startsWith("'") ? "the name " + twin : twin));
+            }
+            columns.add(value(table.column(column.name()), column) + " AS " + TypeText.quoted(column.name()));
+        }
+        // A row group is put together in memory, several times over.
+        long groupBytes = Math.min(MAX_ROW_GROUP_BYTES, database.memoryBytes() / 16);
+        return database.execute(
+                "COPY (SELECT %s FROM (%s)) TO %s (FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE_BYTES %d)"
+                        .formatted(
+                                columns,
+                                table.sql(),
+                                Sql.literal(file.toString()),
+                                compression == Compression.NONE ? "snappy" : compression,
+                                groupBytes));
+    }
+
+    private static String value(String value, Column column) {
+        String cast = Sql.cast(value, column.type().mapLeaves(ParquetOutput::inFile));
+        if (!column.type().anyLeaf(leaf -> leaf == ScalarType.INTERVAL)) {
+            return cast;
+        }
+        String refusal = Sql.literal("Parquet holds an interval only to the millisecond, and would round one in '"
+                + column.name() + "': convert it to a number or to text");
+        return "CASE WHEN regexp_matches(%s::VARCHAR, ':\\d\\d\\.\\d{4}') THEN error(%s) ELSE %s END"
+                .formatted(value, refusal, cast);
+    }
+
+    /** DuckDB would write a huge integer as a double. */
+    private static DataType inFile(DataType leaf) {
+        if (leaf == ScalarType.HUGEINT || leaf == ScalarType.UHUGEINT) {
+            return new DataType.Decimal(DataType.Decimal.MAX_PRECISION, 0, false);
+        }
+        if (leaf == ScalarType.INSTANT_NS) {
+            return ScalarType.TIMESTAMPTZ_NS;
+        }
+        return leaf == ScalarType.INSTANT ? ScalarType.TIMESTAMPTZ : leaf;
+    }
+}

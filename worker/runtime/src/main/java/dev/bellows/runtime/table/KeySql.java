@@ -1,0 +1,94 @@
+package dev.bellows.runtime.table;
+
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Keys in SQL: where they go, and in which order they come. */
+public final class KeySql {
+    private KeySql() {}
+
+    /**
+     * The partition of each row's key. It stays the same when a value is widened, so producers agree on it although
+     * each knows only its own types.
+     */
+    public static String partition(Table table, List<String> key, int partitions) {
+        var hashes = new StringJoiner(", ", "hash(", ")");
+        key.forEach(name -> hashes.add(hash(table.column(name), table.schema().typeOf(name))));
+        return "(" + hashes + " % " + partitions + ")::INTEGER";
+    }
+
+    private static String hash(String value, DataType type) {
+        if (type instanceof DataType.ListOf list) {
+            String each = Sql.variableFor(value);
+            return unlessNull(
+                    value,
+                    "hash(list_transform(" + value + ", lambda " + each + ": " + hash(each, list.element()) + "))");
+        }
+        if (type instanceof DataType.MapOf map) {
+            return hash("map_values(" + value + ")", new DataType.ListOf(map.value()));
+        }
+        if (type instanceof DataType.Struct struct) {
+            // A field that is null counts as one that is not there, and the order of the fields does not count.
+            String hash = "0::UBIGINT";
+            for (int i = 0; i < struct.fields().size(); i++) {
+                String field = Sql.field(value, i);
+                hash = "xor(%s, CASE WHEN %s IS NULL THEN 0::UBIGINT ELSE hash(%s, %s) END)"
+                        .formatted(
+                                hash,
+                                field,
+                                Sql.literal(struct.fields().get(i).name()),
+                                hash(field, struct.fields().get(i).type()));
+            }
+            return unlessNull(value, hash);
+        }
+        return switch (type.family()) {
+            case NUMBER -> "hash(" + TableWidening.nearestDouble(value, type) + ")";
+            case DATE, TIMESTAMP -> "hash(epoch_us(" + value + "::TIMESTAMP))";
+            case STRING, TIME, JSON -> "hash(" + value + "::VARCHAR)";
+            case MIXED ->
+                "CASE json_type(%s) WHEN 'VARCHAR' THEN hash(%<s ->> '$') WHEN 'BOOLEAN' THEN hash(%<s::BOOLEAN) ELSE hash(%<s::VARCHAR::DOUBLE) END"
+                        .formatted(value);
+            case NULL, BOOL, INTERVAL, BYTES, LIST, MAP -> "hash(" + value + ")";
+        };
+    }
+
+    private static String unlessNull(String value, String hash) {
+        return "CASE WHEN " + value + " IS NULL THEN hash(NULL) ELSE " + hash + " END";
+    }
+
+    /** What sorts as the value should. Among mixed values, bools come first, then numbers, then strings. */
+    public static String order(String value, DataType type) {
+        if (type != ScalarType.MIXED) {
+            return value;
+        }
+        return ("CASE WHEN %s IS NOT NULL THEN {"
+                        + "kind: CASE json_type(%<s) WHEN 'BOOLEAN' THEN 0 WHEN 'VARCHAR' THEN 2 ELSE 1 END,"
+                        + " number: TRY_CAST(%<s::VARCHAR AS DOUBLE),"
+                        + " text: CASE json_type(%<s) WHEN 'VARCHAR' THEN %<s ->> '$' ELSE %<s::VARCHAR END} END")
+                .formatted(value);
+    }
+
+    /** Minus zero equals zero, so either could come out for both. */
+    public static String withoutMinusZero(String value, DataType type) {
+        return ScalarType.isFloating(type) ? Sql.cast(value + " + 0", type) : value;
+    }
+
+    /** The rows in the order of the fields, nulls first. Those with equal fields keep their order. */
+    public static Table sorted(Database database, Table table, List<String> fields) {
+        var order = new StringJoiner(", ");
+        fields.stream()
+                .filter(name -> table.schema().typeOf(name) != ScalarType.NULL)
+                .forEach(name ->
+                        order.add(order(table.column(name), table.schema().typeOf(name)) + " NULLS FIRST"));
+        if (order.length() == 0) {
+            return table;
+        }
+        String unsorted = database.store(table);
+        Table sorted =
+                database.materialize(new Table("FROM " + unsorted + " ORDER BY " + order + ", rowid", table.schema()));
+        database.execute("DROP TABLE " + unsorted);
+        return sorted;
+    }
+}

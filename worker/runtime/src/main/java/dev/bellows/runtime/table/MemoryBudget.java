@@ -1,0 +1,32 @@
+package dev.bellows.runtime.table;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.bellows.runtime.keyed.Workspace;
+import java.lang.management.ManagementFactory;
+
+/** What one database may use. Its memory is outside the Java heap, but inside the same container. */
+record MemoryBudget(long memoryBytes, int threads) {
+    /** The JVM's code, classes and stacks. */
+    private static final long OVERHEAD_BYTES = 128L << 20;
+
+    /** DuckDB overshoots its limit, because not all that it allocates is counted. */
+    private static final double LARGEST_SHARE = 0.7;
+
+    private static final long SMALLEST_BYTES = 64L << 20;
+    private static final long BYTES_PER_THREAD = 192L << 20;
+
+    static MemoryBudget forThisProcess(Workspace workspace) {
+        // In a container, this is the container's limit.
+        long limit =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        Runtime runtime = Runtime.getRuntime();
+        return of(limit, runtime.maxMemory(), workspace.memoryBytes(), runtime.availableProcessors());
+    }
+
+    /** A task gets the same share of the memory outside the heap as it has of the heap, which other tasks may share. */
+    static MemoryBudget of(long limitBytes, long heapBytes, long taskHeapBytes, int cores) {
+        double share = Math.min(LARGEST_SHARE, (double) taskHeapBytes / heapBytes);
+        long memory = Math.max(SMALLEST_BYTES, (long) (share * (limitBytes - heapBytes - OVERHEAD_BYTES)));
+        return new MemoryBudget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.bellows.runtime.table;
+
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a table of rows, whatever their types turn out to be. It stores them a batch at a time, starts a new part
+ * whenever a batch needs a wider schema, and widens the parts at the end.
+ */
+public final class TableBuilder {
+    private static final int MAX_BATCH_ROWS = 16_384;
+    private static final long MAX_BATCH_BYTES = 4 << 20;
+
+    private final Database database;
+    private final ValueSurvey survey;
+    private final List<Row> batch = new ArrayList<>();
+    private final List<Table> parts = new ArrayList<>();
+    private final List<RowAppender> appenders = new ArrayList<>();
+    private @Nullable RowAppender current;
+    private long batchBytes;
+    private long rows;
+
+    public TableBuilder(Database database, TableSchema known) {
+        this.database = database;
+        this.survey = new ValueSurvey(known);
+    }
+
+    public static Table of(Database database, TableSchema known, RowCursor rows) {
+        var builder = new TableBuilder(database, known);
+        for (Row row = rows.next(); row != null; row = rows.next()) {
+            builder.add(row);
+        }
+        return builder.build();
+    }
+
+    public void add(Row row) {
+        survey.see(row);
+        batch.add(row);
+        rows++;
+        batchBytes += row.heapBytes();
+        if (batch.size() == MAX_BATCH_ROWS || batchBytes > MAX_BATCH_BYTES) {
+            flush();
+        }
+    }
+
+    /** Adds rows that are already a table, after those so far. */
+    public void add(Table part) {
+        flush();
+        current = null;
+        parts.add(part);
+    }
+
+    private void flush() {
+        if (batch.isEmpty()) {
+            return;
+        }
+        TableSchema schema = survey.schema();
+        if (current == null || !current.schema().equals(schema)) {
+            current = new RowAppender(database, schema);
+            appenders.add(current);
+            parts.add(current.table());
+        }
+        current.append(RowCursor.of(batch));
+        batch.clear();
+        batchBytes = 0;
+    }
+
+    /** How many were added as rows. */
+    public long rows() {
+        return rows;
+    }
+
+    public Table build() {
+        flush();
+        List<TableSchema> schemas = new ArrayList<>(List.of(survey.schema()));
+        parts.forEach(part -> schemas.add(part.schema()));
+        return TableWidening.union(database, parts, TableSchema.unionOf(schemas));
+    }
+
+    /** Frees the rows, after which the table that was built is of no use. */
+    public void drop() {
+        appenders.forEach(RowAppender::drop);
+    }
+}

@@ -1,0 +1,125 @@
+package dev.bellows.runtime.table;
+
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.DataType.ListOf;
+import dev.bellows.model.schema.DataType.MapOf;
+import dev.bellows.model.schema.DataType.Struct;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TypeFamily;
+import dev.bellows.model.schema.TypeText;
+import dev.bellows.runtime.row.RowCursor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** Converts tables to wider schemas. A value comes out the same whichever types it has passed through on its way. */
+public final class TableWidening {
+    private TableWidening() {}
+
+    /** The rows of all the tables in order, under the narrowest schema that holds them. */
+    public static Table union(Database database, List<Table> tables) {
+        return union(
+                database,
+                tables,
+                TableSchema.unionOf(tables.stream().map(Table::schema).toList()));
+    }
+
+    public static Table union(Database database, List<Table> tables, TableSchema wide) {
+        return Table.concat(
+                tables.stream().map(table -> widen(database, table, wide)).toList(), wide);
+    }
+
+    public static Table widen(Database database, Table table, TableSchema wide) {
+        if (table.schema().columns().equals(wide.columns())) {
+            return new Table(table.sql(), wide);
+        }
+        List<String> values = new ArrayList<>();
+        for (Column column : wide.columns()) {
+            String name = column.name();
+            Optional<String> value = widen(table.column(name), table.schema().typeOf(name), column.type(), name);
+            if (value.isEmpty()) {
+                return throughRows(database, table, wide);
+            }
+            values.add(value.get());
+        }
+        return table.project(wide, values::get);
+    }
+
+    /** Only the row adapter knows how mixed values are spelt. */
+    private static Table throughRows(Database database, Table table, TableSchema wide) {
+        var appender = new RowAppender(database, wide);
+        RowCursor rows = new TableRows(database, table);
+        appender.append(rows);
+        return appender.table();
+    }
+
+    /** Empty if SQL cannot do it. {@code column} is for the message about a value that would be rounded. */
+    public static Optional<String> widen(String value, DataType from, DataType to, String column) {
+        if (from == ScalarType.NULL) {
+            return Optional.of(Sql.cast("NULL", to));
+        }
+        if (from.equals(to) || (from == ScalarType.MIXED && to == ScalarType.IRREGULAR)) {
+            return Optional.of(value);
+        }
+        if (to.family() == TypeFamily.MIXED) {
+            return Optional.empty();
+        }
+        String each = Sql.variableFor(value);
+        if (from instanceof ListOf narrow && to instanceof ListOf list) {
+            return widen(each, narrow.element(), list.element(), column)
+                    .map(element -> "list_transform(" + value + ", lambda " + each + ": " + element + ")");
+        }
+        if (from instanceof MapOf narrow && to instanceof MapOf map) {
+            return widen("map_entries(" + value + ")", entriesOf(narrow), entriesOf(map), column)
+                    .map(entries -> "map_from_entries(" + entries + ")");
+        }
+        if (from instanceof Struct narrow && to instanceof Struct struct) {
+            return widenStruct(value, TableSchema.closed(narrow.fields()), struct, column);
+        }
+        return Optional.of(to == ScalarType.DOUBLE ? exactDouble(value, from, column) : Sql.cast(value, to));
+    }
+
+    private static DataType entriesOf(MapOf map) {
+        return new ListOf(new Struct(List.of(Column.of("key", map.key()), Column.of("value", map.value()))));
+    }
+
+    private static Optional<String> widenStruct(String value, TableSchema from, Struct to, String column) {
+        var fields = new StringJoiner(", ", "struct_pack(", ")");
+        for (Column field : to.fields()) {
+            String narrow = Sql.field(value, from.indexOf(field.name()));
+            Optional<String> wide = widen(narrow, from.typeOf(field.name()), field.type(), column);
+            if (wide.isEmpty()) {
+                return wide;
+            }
+            fields.add(TypeText.quoted(field.name()) + " := " + wide.get());
+        }
+        return Optional.of("CASE WHEN " + value + " IS NOT NULL THEN " + fields + " END");
+    }
+
+    private static String exactDouble(String value, DataType from, String column) {
+        String nearest = nearestDouble(value, from);
+        if (from == ScalarType.FLOAT || (from instanceof ScalarType small && small.valueBits() <= Integer.SIZE)) {
+            return nearest;
+        }
+        // A fraction counts as its shortest spelling, so the double 0.1 holds the decimal 0.1.
+        String back = ScalarType.fitsLong(from) ? nearest : nearest + "::VARCHAR";
+        return "CASE WHEN TRY_CAST(%s AS %s) IS DISTINCT FROM %s THEN error(%3$s::VARCHAR || %s) ELSE %s END"
+                .formatted(back, TypeText.sql(from), value, Sql.literal(wouldBeRounded(column)), nearest);
+    }
+
+    /** DuckDB's own cast of a decimal or a huge integer can be off by a bit. */
+    static String nearestDouble(String number, DataType type) {
+        return ScalarType.fitsLong(type) || ScalarType.isFloating(type)
+                ? number + "::DOUBLE"
+                : number + "::VARCHAR::DOUBLE";
+    }
+
+    /** Follows the value. */
+    static String wouldBeRounded(String column) {
+        return " in '" + column + "' would be rounded, since other records have doubles there:"
+                + " declare the column under `columns`, or convert it with `set`";
+    }
+}

@@ -1,0 +1,144 @@
+package dev.bellows.runtime;
+
+import dev.bellows.api.internal.Folders;
+import dev.bellows.api.internal.Pipes;
+import dev.bellows.api.shuffle.ShuffleContext;
+import dev.bellows.api.shuffle.ShuffleStore;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.plan.Link;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TypeText;
+import dev.bellows.model.task.IndexRange;
+import dev.bellows.model.task.InputSlice;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.batch.FileShare;
+import dev.bellows.runtime.batch.FileTarget;
+import dev.bellows.runtime.batch.TaskAccess;
+import dev.bellows.runtime.batch.TaskSchemas;
+import dev.bellows.runtime.batch.VertexRun;
+import dev.bellows.runtime.commit.Commit;
+import dev.bellows.runtime.commit.StoreLayout;
+import dev.bellows.runtime.edge.EdgeWriter;
+import dev.bellows.runtime.edge.StoredRows;
+import dev.bellows.runtime.exec.Resources;
+import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.row.CaseWarnings;
+import dev.bellows.runtime.row.Row;
+import dev.bellows.runtime.row.RowCursor;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.TableBuilder;
+import dev.bellows.runtime.user.UserCode;
+import dev.bellows.shuffle.volume.VolumeShuffle;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The only task of a vertex, with rows for its edges that have crossed a real store as columns. */
+record LoneTask(TaskAssignment assignment, ShuffleStore store, Workspace workspace, Path directory)
+        implements TaskAccess {
+    static Fixtures.Sent run(VertexPlan plan, Workspace room, List<List<Row>> inputs) throws IOException {
+        Path directory = Files.createDirectories(room.spillFolder());
+        Path scratch = Files.createTempDirectory("task");
+        var workspace = new Workspace(room.memoryBytes(), scratch);
+        try (var resources = new Resources();
+                var caseWarnings = CaseWarnings.ofNewTask()) {
+            resources.add(() -> Folders.remove(scratch));
+            ShuffleStore store = new VolumeShuffle()
+                    .openStore(ShuffleContext.of("run", scratch).withOptions(Map.of("path", scratch.toString())));
+            List<InputSlice> slices = new ArrayList<>();
+            for (int i = 0; i < inputs.size(); i++) {
+                Link link = plan.inputs().get(i);
+                new LoneTask(assignment(link.edge().from(), List.of()), store, workspace, directory)
+                        .produce(link, inputs.get(i));
+                slices.add(
+                        new InputSlice(link.edge().from(), 0, IndexRange.first(1), IndexRange.first(1), false, true));
+            }
+            var task = new LoneTask(assignment(plan.vertex(), slices), store, workspace, directory);
+            Commit commit =
+                    new VertexRun(sendingRows(plan), task, new TaskSchemas(Map.of()), resources).run(caseWarnings);
+            Map<String, List<Row>> sent = new HashMap<>();
+            for (Link link : plan.outputs()) {
+                String output = StoreLayout.outputTo(link.edge().to());
+                try (var rows = new StoredRows(store, task.layout(), List.of(commit), output)) {
+                    sent.put(link.edge().to(), Fixtures.drain(rows.after(0)));
+                }
+            }
+            return new Fixtures.Sent(sent, commit.report().dropped());
+        }
+    }
+
+    private static TaskAssignment assignment(String vertex, List<InputSlice> slices) {
+        return new TaskAssignment(Role.RUN, vertex, 0, 1, 0, 0, slices, Map.of());
+    }
+
+    private static VertexPlan sendingRows(VertexPlan plan) {
+        List<Link> outputs = plan.outputs().stream()
+                .map(link -> new Link(link.edge(), Mode.BATCH, Mode.STREAM, 1, null, List.of()))
+                .toList();
+        return new VertexPlan(plan.vertex(), plan.mode(), plan.steps(), plan.onError(), plan.inputs(), outputs);
+    }
+
+    private void produce(Link link, List<Row> rows) throws IOException {
+        try (var database = new Database(workspace);
+                var edge = new EdgeWriter(this, link, database)) {
+            edge.write(TableBuilder.of(database, TableSchema.UNSEEN, RowCursor.of(rows)));
+            edge.finish(null);
+            String consumer = link.edge().to();
+            var report = new TaskReport(0, 0, 0, 0, Map.of(consumer, edge.sent()), null);
+            var schemas = new Commit.Schemas(0, Map.of(consumer, TypeText.stored(edge.schema())), List.of(), Map.of());
+            new Commit(id(), report, Map.of(), Map.of(), schemas).offer(store, layout(), 0);
+        }
+    }
+
+    @Override
+    public String id() {
+        return "attempt";
+    }
+
+    @Override
+    public UserCode userCode() {
+        return new UserCode(directory, Map.of("GREETING", "hello"), null);
+    }
+
+    @Override
+    public List<String> localInputFiles() {
+        return List.of();
+    }
+
+    @Override
+    public long inputFileBytes() {
+        return 0;
+    }
+
+    @Override
+    public void showProgress(long recordsIn, long recordsOut) {}
+
+    @Override
+    public Pipes pipes() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public FileStores files() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public FileShare filesOf(Step step) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public FileTarget targetOf(Step step) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.bellows.runtime.batch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.fuzz.Fuzz;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SqlScriptTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT 1",
+                "SELECT 1; -- done; really",
+                "SELECT ';', \"a;b\" /* ; x */, $q$; '$q$, 'it''s; so';\n"
+            })
+    void onlyASemicolonBetweenStatementsCuts(String query) {
+        assertThat(SqlScript.of(query)).isEqualTo(new SqlScript("", query));
+        assertThat(SqlScript.of("CREATE MACRO f(x) AS x; " + query))
+                .isEqualTo(new SqlScript("CREATE MACRO f(x) AS x; ", query));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/* ", "$q$ "})
+    void whatIsNeverClosedRunsToTheEnd(String opening) {
+        assertThat(SqlScript.of("SELECT " + opening + "; x").setup()).isEmpty();
+    }
+
+    @Test
+    void anyTextIsCutInTwoWithNothingLost() {
+        Fuzz.text("CREATE MACRO f(x) AS x; SELECT ';', \"a;b\" /* ; */, $q$; $q$ -- ;\n")
+                .inserting("$$", "/*", "*/", "--")
+                .run(text -> {
+                    SqlScript script = SqlScript.of(text);
+                    assertThat(script.setup() + script.query()).isEqualTo(text);
+                });
+    }
+}
