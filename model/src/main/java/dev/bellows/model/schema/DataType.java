@@ -8,6 +8,8 @@ import java.util.function.UnaryOperator;
 public sealed interface DataType
         permits ScalarType, DataType.Decimal, DataType.ListOf, DataType.MapOf, DataType.Struct {
     /**
+     * A number with a fixed count of digits after the point.
+     *
      * @param measured whether the digits are those of the values met, and not declared. Such a column has all 38 digits
      *     in SQL, so that whether a product overflows does not hang on which records a task got
      */

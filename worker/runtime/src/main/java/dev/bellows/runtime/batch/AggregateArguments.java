@@ -170,7 +170,7 @@ final class AggregateArguments implements Operator {
 
     private static @Nullable Object shareOf(Part part, @Nullable Object value) {
         if (value == null || !isSummed(part)) {
-            return part == Part.COUNT && value != null ? Boolean.TRUE : value;
+            return part == Part.COUNT && value != null ? (Object) true : value;
         }
         if (!(value instanceof BigDecimal decimal)) {
             return part == (value instanceof Long ? Part.INTS : Part.DOUBLES) ? value : null;

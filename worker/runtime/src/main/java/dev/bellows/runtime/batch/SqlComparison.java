@@ -1,6 +1,7 @@
 package dev.bellows.runtime.batch;
 
 import static dev.bellows.runtime.batch.CelToSql.bool;
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 
 import dev.bellows.model.expr.RecordFields;
 import dev.bellows.model.schema.DataType;
@@ -72,7 +73,7 @@ final class SqlComparison {
                 || (value instanceof Boolean && type == ScalarType.BOOLEAN)
                 || (value instanceof LocalDate && type == ScalarType.DATE)
                 || (value instanceof Instant time
-                        && time.getNano() == 0
+                        && time.get(NANO_OF_SECOND) == 0
                         && type.family() == TypeFamily.TIMESTAMP
                         && !ScalarType.hasNanoseconds(type));
         return suits ? Optional.of(Sql.cast(Sql.literal(value.toString()), type)) : Optional.empty();

@@ -1,5 +1,7 @@
 package dev.bellows.runtime.table;
 
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+
 import dev.bellows.model.schema.Column;
 import dev.bellows.model.schema.DataType;
 import dev.bellows.model.schema.DataType.Decimal;
@@ -106,7 +108,8 @@ public final class ValueSurvey {
         } else if (value instanceof Instant time) {
             boolean isOwn = family != TypeFamily.TIMESTAMP || type == ScalarType.INSTANT;
             return isOwn
-                    ? Widening.of(type, time.getNano() % 1000 == 0 ? ScalarType.INSTANT : ScalarType.INSTANT_NS)
+                    ? Widening.of(
+                            type, time.get(NANO_OF_SECOND) % 1000 == 0 ? ScalarType.INSTANT : ScalarType.INSTANT_NS)
                     : type;
         } else if (value instanceof List<?> list) {
             return includingList(type, list);
