@@ -9,8 +9,8 @@ import java.util.function.LongFunction;
 
 /**
  * Writes the input of the batch workloads, and tallies their answers as it goes: {@code java Generate.java DIR SCALE
- * SEED}. At scale 1, text/ has 3M lines of ten words from a Zipf distribution, customers/ has 1M rows, and orders/ has
- * 10M, a tenth of which are one customer's.
+ * SEED [hot]}. At scale 1, text/ has 3M lines of ten words from a Zipf distribution, customers/ has 1M rows, and
+ * orders/ has 10M, a tenth of which are one customer's. With {@code hot}, half of them are, and there is no text.
  */
 public final class Generate {
     private static final int FILES = 8;
@@ -19,6 +19,7 @@ public final class Generate {
     private static final int WORDS_PER_LINE = 10;
     private static final int REGIONS = 50;
     private static final int MOST_CENTS = 100_000;
+    private static final int LEAST_CENTS_OF_LARGE_ORDER = 10_000;
 
     private final Path root;
     private final SplittableRandom random;
@@ -29,14 +30,17 @@ public final class Generate {
     }
 
     public static void main(String[] arguments) throws IOException {
-        if (arguments.length != 3) {
-            System.err.println("usage: java Generate.java DIR SCALE SEED");
+        boolean hot = arguments.length == 4 && arguments[3].equals("hot");
+        if (arguments.length != 3 && !hot) {
+            System.err.println("usage: java Generate.java DIR SCALE SEED [hot]");
             System.exit(2);
         }
         double scale = Double.parseDouble(arguments[1]);
         var generate = new Generate(Path.of(arguments[0]), Long.parseLong(arguments[2]));
-        generate.text((long) (3e6 * scale));
-        generate.sales((long) (1e7 * scale), Math.max(1, (int) (1e6 * scale)));
+        if (!hot) {
+            generate.text((long) (3e6 * scale));
+        }
+        generate.sales((long) (1e7 * scale), Math.max(1, (int) (1e6 * scale)), hot ? 2 : 10);
     }
 
     private void text(long lines) throws IOException {
@@ -74,20 +78,28 @@ public final class Generate {
         }
     }
 
-    private void sales(long orders, int customers) throws IOException {
+    private void sales(long orders, int customers, int ordersPerHotOrder) throws IOException {
         var byCustomer = new Totals(new long[customers], new long[customers]);
+        var largeByCustomer = new Totals(new long[customers], new long[customers]);
         var byRegion = new Totals(new long[REGIONS], new long[REGIONS]);
         writeInput("customers/part-%d.csv", "customer,region\n", customers, row -> "c" + row + ",r" + row % REGIONS);
         writeInput(
                 "orders/part-%d.csv",
                 "id,customer,cents\n", orders, row -> {
-                    int customer = random.nextInt(10) == 0 ? 0 : random.nextInt(customers);
+                    int customer = random.nextInt(ordersPerHotOrder) == 0 ? 0 : random.nextInt(customers);
                     int cents = random.nextInt(MOST_CENTS);
                     byCustomer.add(customer, cents);
                     byRegion.add(customer % REGIONS, cents);
+                    if (cents >= LEAST_CENTS_OF_LARGE_ORDER) {
+                        largeByCustomer.add(customer, cents);
+                    }
                     return row + ",c" + customer + "," + cents;
                 });
         writeAnswer("groupby", byCustomer.orders(), key -> "\"customer\":\"c" + key + "\"," + byCustomer.fields(key));
+        writeAnswer(
+                "large-orders",
+                largeByCustomer.orders(),
+                key -> "\"customer\":\"c" + key + "\"," + largeByCustomer.fields(key));
         writeAnswer("join", byRegion.orders(), key -> "\"region\":\"r" + key + "\"," + byRegion.fields(key));
     }
 
@@ -113,7 +125,7 @@ public final class Generate {
         }
     }
 
-    /** A line for each key that came up, spelt as both engines spell it. */
+    /** A line for each key that came up, spelt as every engine spells it. */
     private void writeAnswer(String workload, long[] counts, IntFunction<String> fields) throws IOException {
         try (Writer out = create("expected/" + workload + ".jsonl")) {
             for (int key = 0; key < counts.length; key++) {
