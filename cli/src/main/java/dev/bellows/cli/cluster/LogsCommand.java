@@ -1,6 +1,5 @@
 package dev.bellows.cli.cluster;
 
-import dev.bellows.model.Suggestions;
 import dev.bellows.cli.Surroundings;
 import dev.bellows.cli.UsageException;
 import dev.bellows.cli.view.Figures;
@@ -8,6 +7,7 @@ import dev.bellows.controller.objects.Labels;
 import dev.bellows.controller.plan.Names;
 import dev.bellows.crd.JobGraph;
 import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.Suggestions;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;

@@ -132,6 +132,36 @@ class OverlappingPathsTest {
         assertThat(copy("data/raw", ".", ifExists).err()).contains("would empty the working directory");
     }
 
+    @ParameterizedTest
+    @CsvSource({"table/k=1, 1, true", "table/k=[12]/*, 2, true", "data, 3, true", "table/k=1, 2, false"})
+    void aPartitionThatTheGraphReadsGetsNoneOfItsOutput(String read, int partition, boolean isRefused)
+            throws IOException {
+        cli.write("table/k=1/in.jsonl", "{\"v\":1}");
+        Files.createSymbolicLink(folder.resolve("table/k=3"), Files.createDirectory(folder.resolve("data/more")));
+
+        Cli.Result result = run("""
+                vertices:
+                  - name: a
+                    steps:
+                      - read: {path: '%s'}
+                      - set: {k: '%d', v: '1'}
+                      - write: {path: table, partitionBy: [k], ifExists: Append}
+                """.formatted(read, partition));
+
+        assertThat(result.exit()).as(result.err()).isEqualTo(isRefused ? 1 : 0);
+        assertThat(result.err().contains("takes in table/k=" + partition)).isEqualTo(isRefused);
+    }
+
+    @Test
+    void theParentOfALinkIsNotGuessed() throws IOException {
+        Files.createSymbolicLink(folder.resolve("deep"), folder.resolve("data/raw"));
+        cli.write("out/kept.jsonl", ROW);
+
+        assertThat(copy("data/raw", "deep/../out", "Replace").err()).contains("has '..' after a symbolic link");
+        assertThat(folder.resolve("out/kept.jsonl")).exists();
+        assertThat(copy("data/raw", "link/../out", "Replace").exit()).isZero();
+    }
+
     private Cli.Result thenRead(String read, String write) {
         return run("""
                 vertices:

@@ -2,6 +2,7 @@ package dev.bellows.runtime.files;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -34,10 +35,30 @@ public final class FileStores implements Closeable {
         }
         String local = hasScheme ? path.substring(scheme.end()) : path;
         try {
-            return LocalPaths.text(LocalPaths.of(local.startsWith("/") ? local : base() + "/" + local)
-                    .normalize());
+            Path absolute = LocalPaths.of(local.startsWith("/") ? local : base() + "/" + local);
+            refuseParentOfLink(absolute, path);
+            return LocalPaths.text(absolute.normalize());
         } catch (IllegalArgumentException e) {
             throw new UnusableFileException("%s is not a usable path: %s".formatted(path, e.getMessage()), e);
+        }
+    }
+
+    /** To a shell, {@code link/..} is the folder above the link's target. By its spelling, it is the link's folder. */
+    private static void refuseParentOfLink(Path absolute, String asWritten) throws UnusableFileException {
+        for (Path path = absolute; path != null; path = path.getParent()) {
+            if (path.endsWith("..") && Files.isDirectory(path) && !isSameFolder(path, path.normalize())) {
+                throw new UnusableFileException(
+                        "%s has '..' after a symbolic link, so it could mean either of two places: write it without '..'"
+                                .formatted(asWritten));
+            }
+        }
+    }
+
+    private static boolean isSameFolder(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException e) {
+            return false;
         }
     }
 

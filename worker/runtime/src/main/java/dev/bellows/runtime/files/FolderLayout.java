@@ -29,6 +29,23 @@ public final class FolderLayout {
                 : Optional.of(path.substring(0, slash));
     }
 
+    /** A path in a bucket without doubled slashes, {@code .} and {@code ..}, which some stores drop from a key. */
+    public static String plainSpellingOf(String path) {
+        int bucketEnd = path.indexOf('/', path.indexOf("://") + "://".length());
+        if (bucketEnd < 0) {
+            return path;
+        }
+        String plain = path.substring(0, bucketEnd);
+        for (String name : path.substring(bucketEnd).split("/", -1)) {
+            if (name.equals("..")) {
+                plain = parentOf(plain).orElse(plain);
+            } else if (!name.isEmpty() && !name.equals(".")) {
+                plain += "/" + name;
+            }
+        }
+        return plain;
+    }
+
     /** Whether a path lies in a folder, at any depth. */
     public static boolean isUnder(String path, String folder) {
         return path.startsWith(folder.endsWith("/") ? folder : folder + "/");

@@ -180,7 +180,11 @@ final class LocalFileStore implements FileStore {
     @Override
     public void delete(List<String> paths) throws IOException {
         for (String path : paths) {
-            Files.deleteIfExists(LocalPaths.of(path));
+            Path file = LocalPaths.of(path);
+            // With a file in the place of its folder, the system reports an error and not that it is absent.
+            if (!Files.isRegularFile(Objects.requireNonNull(file.getParent()))) {
+                Files.deleteIfExists(file);
+            }
         }
     }
 
@@ -249,8 +253,18 @@ final class LocalFileStore implements FileStore {
                 return creation.run();
             } catch (NoSuchFileException | FileAlreadyExistsException e) {
                 if (attempt == MAX_CREATION_ATTEMPTS) {
+                    refuseBrokenLinkAbove(file);
                     throw e;
                 }
+            }
+        }
+    }
+
+    private static void refuseBrokenLinkAbove(Path file) throws IOException {
+        for (Path folder = file.getParent(); folder != null; folder = folder.getParent()) {
+            if (Files.isSymbolicLink(folder) && !Files.exists(folder)) {
+                throw new UnusableFileException(
+                        "%s is a link to %s, which does not exist".formatted(folder, Files.readSymbolicLink(folder)));
             }
         }
     }

@@ -20,7 +20,7 @@ public final class LocalPaths {
         return Path.of(URI.create("file://" + escaped.replace("+", "%20").replaceAll("(%2F)+", "/")));
     }
 
-    static String text(Path path) {
+    public static String text(Path path) {
         String text = path.toString();
         return isAscii(text) ? text : path.toUri().getPath().replaceFirst("/$", "");
     }

@@ -1,6 +1,7 @@
 package dev.bellows.runtime.publish;
 
 import dev.bellows.model.graph.Operation.WriteFiles;
+import dev.bellows.model.graph.Operation.WriteFiles.IfExists;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.FolderLayout;
@@ -57,7 +58,11 @@ public final class OutputFolder {
     /** Refuses what can be refused before the files are known. */
     public void checkBeforeWork(Guard guard) throws IOException {
         requireFolder();
-        List<StoredFile> existing = existing(settled(), earlierEpochsFiles());
+        Listing listing = settled();
+        if (write.ifExists() == IfExists.APPEND || write.ifExists() == IfExists.REPLACE_PARTITIONS) {
+            ReleasedReplacement.refuseMixedFiles(listing, publisher.runEpoch());
+        }
+        List<StoredFile> existing = existing(listing, earlierEpochsFiles());
         List<StoredFile> removed = IfExistsRules.surelyRemoved(write, existing);
         guard.check(new Change(removed, null, /* repeats= */ false));
         refuseLinked(removed);
@@ -119,6 +124,13 @@ public final class OutputFolder {
         for (ReleasedJournal journal : ReleasedJournal.among(store, staged)) {
             journal.undo();
         }
+        if (ReleasedReplacement.in(folder).isPresent()) {
+            // The empty folders stay, since nothing else tells later runs that the files are mixed.
+            if (!staged.isEmpty()) {
+                store.deleteFolder(Publisher.stagingOf(folder, owner));
+            }
+            return;
+        }
         removeStaged(store, folder, owner);
         if (!staged.isEmpty()) {
             store.deleteIfEmpty(folder);
@@ -138,12 +150,20 @@ public final class OutputFolder {
         if (store.find(folder).isPresent()) {
             throw new UnusableFileException(write.path() + " is a file, and a write step fills a folder");
         }
-        // A bucket has no folders, so there a file is in nothing's way.
-        for (String path = FolderLayout.parentOf(folder).orElse("");
-                FileStores.isLocal(folder) && !path.isEmpty();
+        requireNoFileAbove(folder, write.path(), path -> store.find(path).isPresent());
+    }
+
+    private interface FileTest {
+        boolean isFile(String path) throws IOException;
+    }
+
+    /** A bucket has no folders, so there a file is in nothing's way. */
+    private static void requireNoFileAbove(String target, String folderName, FileTest test) throws IOException {
+        for (String path = FolderLayout.parentOf(target).orElse("");
+                FileStores.isLocal(target) && !path.isEmpty();
                 path = FolderLayout.parentOf(path).orElse("")) {
-            if (store.find(path).isPresent()) {
-                throw new UnusableFileException("cannot make the folder " + write.path() + ": " + path + " is a file");
+            if (test.isFile(path)) {
+                throw new UnusableFileException("cannot make the folder " + folderName + ": " + path + " is a file");
             }
         }
     }
@@ -161,8 +181,13 @@ public final class OutputFolder {
             anyStaged |= staged.contains(path);
             if (!staged.contains(path) && !inView.contains(folder + "/" + file.name())) {
                 throw new UnusableFileException(
-                        path + " is gone: every pod of the vertex must see the same " + write.path());
+                        FileStores.isLocal(folder)
+                                        || FolderLayout.plainSpellingOf(folder).equals(folder)
+                                ? path + " is gone: every pod of the vertex must see the same " + write.path()
+                                : "the store does not keep files under %s as it is spelt: write to %s"
+                                        .formatted(folder, FolderLayout.plainSpellingOf(folder)));
             }
+            requireNoFileAbove(folder + "/" + file.name(), "of " + file.name(), inView::contains);
         }
         if (!files.isEmpty() && !anyStaged && listing.isMarkedComplete()) {
             return Optional.empty();

@@ -9,7 +9,6 @@ import dev.bellows.model.graph.Operation.WriteFiles;
 import dev.bellows.model.graph.Operation.WriteFiles.IfExists;
 import dev.bellows.model.plan.GraphPaths;
 import dev.bellows.runtime.files.Compression;
-import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.FolderLayout;
 import dev.bellows.runtime.files.Listing;
@@ -49,10 +48,35 @@ public final class PathConflicts {
                         && read.step().equals(step)
                         && !read.after().contains(write.vertex())
                         && readsOutputOf(listing, write.operation())) {
-                    throw new UnusableFileException(
-                            "reading %s takes in %s, which this graph writes, so each run would read the output of the one before: write to a folder outside the input, or narrow the read"
-                                    .formatted(read.path(), write.operation().path()));
+                    throw readsOwnOutput(read, write.operation().path());
                 }
+            }
+        }
+    }
+
+    private static UnusableFileException readsOwnOutput(GraphPaths.Read read, String written) {
+        return new UnusableFileException(
+                "reading %s takes in %s, which this graph writes, so each run would read the output of the one before: write to a folder outside the input, or narrow the read"
+                        .formatted(read.path(), written));
+    }
+
+    private boolean isInPlace(Listing listing, WriteFiles write) throws IOException {
+        return resolved(listing.root()).equals(resolved(write.path()))
+                && (!listing.isGlob() || write.ifExists().removesFiles());
+    }
+
+    /** Only the finished tasks tell which partitions a write fills, and so whether a read takes one of them in. */
+    private void refuseOwnPartitions(GraphPaths.Read read, Listing listing, WriteFiles write, List<String> added)
+            throws IOException {
+        if (isInPlace(listing, write)) {
+            return;
+        }
+        String root = resolved(listing.root());
+        String folder = resolved(write.path());
+        for (String name : added) {
+            if (selects(listing, root, folder + "/" + name) || selects(listing, root, resolved(folder + "/" + name))) {
+                throw readsOwnOutput(
+                        read, write.path() + "/" + FolderLayout.parentOf(name).orElse(""));
             }
         }
     }
@@ -62,12 +86,9 @@ public final class PathConflicts {
         if (write.ifExists() == IfExists.FAIL || !inOneStore(listing.root(), write.path())) {
             return false;
         }
-        FileStore store = stores.holding(listing.root());
-        String root = store.resolveLinks(listing.root());
+        String root = resolved(listing.root());
         String folder = resolved(write.path());
-        boolean isInPlace =
-                root.equals(folder) && (!listing.isGlob() || write.ifExists().removesFiles());
-        if (isInPlace || isUnder(root, folder)) {
+        if (isInPlace(listing, write) || isUnder(root, folder)) {
             return false;
         }
         if (selects(listing, root, folder + "/" + sampleName(write))) {
@@ -75,7 +96,7 @@ public final class PathConflicts {
         }
         for (StoredFile file : listing.files()) {
             if (isPart(file.path()) || FileStores.isLocal(file.path())) {
-                String resolved = store.resolveLinks(file.path());
+                String resolved = resolved(file.path());
                 if (isPart(resolved) && isUnder(resolved, folder)) {
                     return true;
                 }
@@ -109,13 +130,21 @@ public final class PathConflicts {
                         .formatted(path, otherPath, other.vertex()));
             }
         }
-        if (change.removed().isEmpty() && !change.repeats()) {
+        boolean removes = !change.removed().isEmpty() || change.repeats();
+        List<String> addedToPartitions =
+                write.operation().partitionBy().isEmpty() || write.operation().ifExists() == IfExists.FAIL
+                        ? List.of()
+                        : Objects.requireNonNullElse(change.added(), List.of());
+        if (!removes && addedToPartitions.isEmpty()) {
             return;
         }
         for (GraphPaths.Read read : graph.reads()) {
             Optional<Listing> listing = listingThatMayReach(read, folder);
-            if (listing.isPresent()) {
+            if (listing.isPresent() && removes) {
                 checkAgainst(read, listing.get(), write, change, listed);
+            }
+            if (listing.isPresent() && !read.after().contains(write.vertex())) {
+                refuseOwnPartitions(read, listing.get(), write.operation(), addedToPartitions);
             }
         }
     }
@@ -124,7 +153,7 @@ public final class PathConflicts {
         String path = stores.complete(read.path());
         // On a disk, links can lead from anywhere into the folder.
         if (!inOneStore(folder, path)
-                || !(FileStores.isLocal(path) || overlap(folder, Listing.literalPrefixOf(path)))) {
+                || !(FileStores.isLocal(path) || overlap(folder, resolved(Listing.literalPrefixOf(path))))) {
             return Optional.empty();
         }
         try {
@@ -220,6 +249,8 @@ public final class PathConflicts {
 
     private String resolved(String path) throws IOException {
         String complete = stores.complete(path.isEmpty() ? "/" : path);
-        return stores.holding(complete).resolveLinks(complete);
+        return FileStores.isLocal(complete)
+                ? stores.holding(complete).resolveLinks(complete)
+                : FolderLayout.plainSpellingOf(complete);
     }
 }

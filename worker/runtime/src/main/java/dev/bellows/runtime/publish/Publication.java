@@ -170,6 +170,8 @@ final class Publication {
         store.delete(plan.added().stream()
                 .map(file -> plan.publisher().stagedPath(folder, file))
                 .toList());
+        // Left empty, these folders would be taken for a ReleasedReplacement.
+        store.deleteIfEmpty(plan.publisher().staging(folder));
         store.cancelMoves(folder, plan.addedPaths(folder));
         store.delete(plan.addedPaths(folder));
         removeEmptyFolders(store, folder, plan.addedPaths(folder));

@@ -35,7 +35,11 @@ public final class SettledListing {
      * next one agrees, with no publication under way between the two.
      */
     public static Listing of(FileStore store, String path, RunEpoch runEpoch) throws IOException {
-        return forReader(store, path, runEpoch, () -> Listing.of(store, path));
+        Listing listing = forReader(store, path, runEpoch, () -> Listing.of(store, path));
+        if (!listing.isOneFile()) {
+            ReleasedReplacement.refuseMixedFiles(listing, runEpoch);
+        }
+        return listing;
     }
 
     /** As {@link #of}, for a path that is no glob whatever it looks like. */

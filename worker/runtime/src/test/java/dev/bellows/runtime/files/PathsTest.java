@@ -67,6 +67,14 @@ class PathsTest {
     }
 
     @Test
+    void aKeyHasOnePlainSpelling() {
+        assertThat(List.of("s3://b/x/y", "s3://b//x//y", "s3://b/./x/z/../y", "s3://b/../x/y"))
+                .map(FolderLayout::plainSpellingOf)
+                .containsOnly("s3://b/x/y");
+        assertThat(FolderLayout.plainSpellingOf("s3://b")).isEqualTo("s3://b");
+    }
+
+    @Test
     void anyFoldersNameCanBeRead() {
         Fuzz.text("day=2024-01-31/place=a%2Fb%C3%A9")
                 .inserting("%", "%f", "%-1", "+")

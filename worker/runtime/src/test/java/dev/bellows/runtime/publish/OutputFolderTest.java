@@ -320,6 +320,56 @@ class OutputFolderTest {
         Fuzz.text(RELEASED_JOURNAL).allowing(IllegalArgumentException.class).run(ReleasedJournal.JSON::read);
     }
 
+    @Test
+    void aFolderThatTheFirstReleaseLeftWithOldAndNewFilesCanOnlyBeReplaced() throws IOException {
+        partitionBy = List.of("k");
+        old("k=1/part-old", "k=1/part-new");
+        Files.createDirectories(base.resolve("out/_bellows/killed.v.1/a/k=1"));
+
+        OutputFolder.clean(store, base + "/out", "killed.v.1");
+        staged(IfExists.APPEND).clean();
+
+        for (String path : List.of("out", "out/k=1", ".", "out/*/part-*")) {
+            assertThatThrownBy(() -> read(path)).hasMessageContaining("out was left half replaced");
+        }
+        for (IfExists keepsFiles : List.of(IfExists.APPEND, IfExists.REPLACE_PARTITIONS)) {
+            assertThatThrownBy(() -> folder(keepsFiles, 0).checkBeforeWork(NO_GUARD))
+                    .hasMessageContaining("out was left half replaced");
+        }
+        folder(IfExists.REPLACE, 0).checkBeforeWork(NO_GUARD);
+        publish(staged(IfExists.REPLACE), WINNERS);
+        assertThat(contents()).containsExactly("_SUCCESS", "k=1", "k=1/part-1", "k=2", "k=2/part-2");
+    }
+
+    @Test
+    void aFileInThePlaceOfAPartitionIsRefusedBeforeAnythingChanges() throws IOException {
+        old("_SUCCESS", "k=2");
+
+        assertThatThrownBy(() -> staged(IfExists.APPEND).show(WINNERS, NO_GUARD))
+                .hasMessageContaining("out/k=2 is a file");
+        assertThat(read("out")).containsExactly("k=2");
+        assertThat(files()).contains("_SUCCESS");
+    }
+
+    @Test
+    void aPublicationCanBeUndoneThoughAFileHasTakenAPartitionsPlace() throws IOException {
+        old("_SUCCESS", "old");
+        OutputFolder folder = staged(IfExists.REPLACE);
+        assertThatThrownBy(() -> folder.show(WINNERS, change -> old("k=2"))).isInstanceOf(IOException.class);
+
+        folder.clean();
+
+        assertThat(contents()).containsExactly("_SUCCESS", "k=2", "old");
+    }
+
+    @Test
+    void namesALinkThatLeadsNowhere() throws IOException {
+        Files.createSymbolicLink(base.resolve("out"), Path.of("unmounted"));
+
+        assertThatThrownBy(() -> staged(IfExists.FAIL))
+                .hasMessageEndingWith("out is a link to unmounted, which does not exist");
+    }
+
     /** The first file is in view beside an old one, and the second is still staged. */
     private void brokenOffByTheFirstRelease() throws IOException {
         old("old", "k=1/part-1", "_bellows/run.v.1/b/k=2/part-2", "_bellows/run.v.1/_journal/marker");

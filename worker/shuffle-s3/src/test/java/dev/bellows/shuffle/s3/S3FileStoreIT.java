@@ -3,16 +3,24 @@ package dev.bellows.shuffle.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation.WriteFiles;
+import dev.bellows.model.plan.GraphPaths;
 import dev.bellows.runtime.files.ChangedFileException;
 import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.FileStores;
 import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.publish.OutputFolder;
+import dev.bellows.runtime.publish.PathConflicts;
 import dev.bellows.testkit.internal.Blocks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -69,6 +77,23 @@ class S3FileStoreIT {
         assertThat(files.find("s3://" + SeaweedFs.BUCKET)).isEmpty();
         files.move(List.of(new FileStore.Move(new StoredFile(folder + "/none", 0, null), folder + "/x")));
         assertThat(files.find(folder + "/x")).isEmpty();
+    }
+
+    /** SeaweedFS serves one object under both spellings. */
+    @Test
+    void aWriteDoesNotRemoveAFileThatIsReadThroughADoubledSlash() throws IOException {
+        write(folder + "/data/in.csv", Blocks.of("a"));
+        var read = new GraphPaths.Read("v", "read", folder + "//data/in.csv", List.of());
+        var replace = new GraphPaths.Write(
+                "v", "write", new WriteFiles(folder + "/data", Format.CSV, List.of(), WriteFiles.IfExists.REPLACE));
+        var change = new OutputFolder.Change(List.of(new StoredFile("in.csv", 1, null)), null, /* repeats= */ false);
+
+        try (var stores = new FileStores(Path.of("."), SERVER.variables())) {
+            var conflicts = new PathConflicts(new GraphPaths(List.of(read), List.of(replace)), stores);
+
+            assertThatThrownBy(() -> conflicts.checkWrite(replace, change, any -> Optional.empty()))
+                    .hasMessageContaining("would remove " + read.path());
+        }
     }
 
     @Test
