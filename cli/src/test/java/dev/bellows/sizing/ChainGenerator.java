@@ -113,7 +113,8 @@ final class ChainGenerator {
                 case INTS, DATES -> "%d";
                 case STRINGS -> "\"s%d\"";
                 case NUMBERS -> draw.of("%d", "%d.0");
-                case MIXED -> draw.of("%d", "%d.0", "\"%d\"", "[%d]");
+                case MIXED -> draw.of("%d", "%d.0", "\"%d\"");
+                case NESTED -> draw.of("{\"a\":[%d],\"b\":1}", "{\"a\":[%d.0],\"b\":1}");
             };
             String value = keepsBadRecords && draw.oneIn(10) ? "oops" : Integer.toString(i);
             text.append((csv ? "%s,%d,%s\n" : "{\"k\":%s,\"j\":%d,\"v\":%s}\n")
@@ -161,8 +162,9 @@ final class ChainGenerator {
         String path = "out/%s-%d".formatted(vertex, steps.size());
         return add(
                 input,
-                draw.oneIn(8)
-                        ? "write: {path: %s, format: JsonLines, partitionBy: [%s]}".formatted(path, draw.of("", "j"))
+                draw.oneIn(4)
+                        ? "write: {path: %s, format: %s, partitionBy: [%s]}"
+                                .formatted(path, draw.of("JsonLines", "Parquet"), draw.of("", "j"))
                         : "write: {path: '-'}");
     }
 

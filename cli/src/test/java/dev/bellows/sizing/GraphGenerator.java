@@ -43,7 +43,7 @@ final class GraphGenerator {
     private GraphGenerator(Draw draw) {
         this.draw = draw;
         keys = draw.of(KeyValues.values());
-        // Sockets, processes and DuckDB cost far more than all else, so few graphs have them.
+        // Sockets and processes cost far more than all else, so few graphs have them.
         pipelines = draw.oneIn(12);
         options = draw.oneIn(4)
                 ? new ChainGenerator.Options(keys, false, false, true)

@@ -1,6 +1,7 @@
 package dev.bellows.sizing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bellows.controller.batch.Planner;
 import dev.bellows.controller.batch.PlannerSettings;
@@ -28,6 +29,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -66,6 +68,7 @@ final class GraphRunner {
     private final Graph graph;
     private final Path folder;
     private final Draw draw;
+    private final OneDuckDb reader;
     private final Map<PodId, ObservedPod> pods = new LinkedHashMap<>();
     private final Map<PodId, TaskAssignment> waiting = new LinkedHashMap<>();
     private final Map<String, Set<Integer>> committed = new HashMap<>();
@@ -73,13 +76,14 @@ final class GraphRunner {
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
     /** {@code folder} holds the graph's input files, and takes all that it writes. */
-    GraphRunner(Graph graph, Path folder, long seed) {
+    GraphRunner(Graph graph, Path folder, long seed, OneDuckDb reader) {
+        this.reader = reader;
         this.graph = graph;
         this.folder = folder;
         this.draw = new Draw(seed);
     }
 
-    Outcome run() throws IOException, InterruptedException, ExecutionException {
+    Outcome run() throws IOException, SQLException, InterruptedException, ExecutionException {
         var planner = new Planner(PlannerSettings.LOCAL, PluginFolder.fromEnvironment(Map.of()));
         JobGraphStatus status = JobGraphStatus.INITIAL;
         for (int pass = 0; pass < MOST_PASSES; pass++) {
@@ -119,7 +123,9 @@ final class GraphRunner {
                         || IntStream.range(
                                         slice.producers().start(),
                                         slice.producers().end())
-                                .allMatch(committed.getOrDefault(slice.from(), Set.of())::contains));
+                                .allMatch(
+                                        committed.getOrDefault(slice.from() + "/" + slice.epoch(), Set.of())
+                                                ::contains));
     }
 
     private boolean isPipelined(PodId pod) {
@@ -186,19 +192,29 @@ final class GraphRunner {
         waiting.remove(pod);
         pods.put(pod, ObservedPod.ended(pod, report, now, now));
         if (pod.role() == Role.RUN) {
-            committed.computeIfAbsent(pod.vertex(), vertex -> new HashSet<>()).add(pod.index());
+            committed
+                    .computeIfAbsent(pod.vertex() + "/" + pod.epoch(), vertex -> new HashSet<>())
+                    .add(pod.index());
         }
         return report.failure();
     }
 
-    private Map<String, List<String>> answer(JobGraphStatus status) throws IOException {
+    private Map<String, List<String>> answer(JobGraphStatus status) throws IOException, SQLException {
         Map<String, List<String>> answer = new TreeMap<>();
         printed.forEach((vertex, bytes) -> answer.put(
                 vertex + " printed",
                 new ArrayList<>(bytes.toString(UTF_8).lines().toList())));
         for (Path file : publishedFiles()) {
-            answer.computeIfAbsent(folder.relativize(file.getParent()).toString(), name -> new ArrayList<>())
-                    .addAll(Files.readAllLines(file));
+            String name = folder.relativize(file.getParent()).toString();
+            boolean isParquet = file.toString().endsWith(".parquet");
+            answer.computeIfAbsent(name, absent -> new ArrayList<>())
+                    .addAll(isParquet ? reader.rowsOf(file) : Files.readAllLines(file));
+            if (isParquet) {
+                List<String> columns = List.of(reader.columnsOf(file));
+                assertThat(answer.computeIfAbsent(name + " columns", absent -> new ArrayList<>(columns)))
+                        .as("every part has the same columns")
+                        .isEqualTo(columns);
+            }
         }
         answer.values().removeIf(List::isEmpty);
         answer.values().forEach(lines -> lines.sort(Comparator.naturalOrder()));

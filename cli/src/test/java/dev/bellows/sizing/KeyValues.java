@@ -8,7 +8,9 @@ enum KeyValues {
     /** Equal numbers of different types, which are one key. */
     NUMBERS("[dyn(N), dyn(double(N)), dyn(decimal(N)), dyn(decimal(string(N) + '.00'))][i / 3 % 4]"),
     /** Values that look alike, of which only the numbers are one key. */
-    MIXED("[dyn(N), dyn(double(N)), dyn(string(N)), dyn([N]), dyn([double(N)]), dyn(N == 0)][i / 3 % 6]");
+    MIXED("[dyn(N), dyn(double(N)), dyn(string(N)), dyn(N == 0)][i / 3 % 4]"),
+    /** Objects that are equal although their numbers' types, and the order of their fields, are not. */
+    NESTED("[dyn({'a': [N], 'b': 1}), dyn({'b': 1.0, 'a': [double(N)]})][i / 3 % 2]");
 
     private final String template;
 

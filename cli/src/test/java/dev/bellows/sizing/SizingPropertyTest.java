@@ -11,9 +11,13 @@ import dev.bellows.sizing.GraphRunner.Outcome;
 import dev.bellows.sizing.RandomGraph.Size;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,8 +39,55 @@ class SizingPropertyTest {
     @TempDir
     Path folder;
 
+    private OneDuckDb oracle;
+
+    @BeforeEach
+    void startOracle() throws SQLException {
+        oracle = new OneDuckDb();
+    }
+
+    @AfterEach
+    void stopOracle() throws SQLException {
+        oracle.close();
+    }
+
     @Test
-    void aGraphGivesTheSameRowsAtOneTaskAndAtMany() throws Exception {
+    void aGraphGivesTheRowsAndTypesThatOneDuckDbGives() throws Exception {
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + GRAPHS / 2; seed++) {
+            TypedGraph typed = TypedGraph.of(seed);
+            for (Size size : Size.values()) {
+                Path home = Files.createDirectory(folder.resolve("run"));
+                try {
+                    compareWithOracle(typed, size, home, seed);
+                } catch (AssertionError | RuntimeException | SQLException e) {
+                    throw new AssertionError(
+                            "seed %d:\n%s%s\n%s"
+                                    .formatted(seed, typed.graph().manifest(size), typed.inputs(), e.getMessage()),
+                            e);
+                } finally {
+                    Folders.remove(home);
+                }
+            }
+        }
+    }
+
+    private void compareWithOracle(TypedGraph typed, Size size, Path home, long seed) throws Exception {
+        Path expected = home.resolve("expected.parquet");
+        for (String statement : typed.inputs()) {
+            oracle.execute(statement.replace("$", home.toString()));
+        }
+        oracle.execute("COPY (%s) TO '%s'".formatted(typed.query().replace("$", home.toString()), expected));
+
+        Outcome outcome = new GraphRunner(read(typed.graph(), size), home, seed, oracle).run();
+
+        assertThat(outcome.failure()).isNull();
+        assertThat(outcome.answer().get("out/result columns")).containsExactly(oracle.columnsOf(expected));
+        assertThat(outcome.answer().getOrDefault("out/result", List.of()))
+                .isEqualTo(oracle.rowsOf(expected).stream().sorted().toList());
+    }
+
+    @Test
+    void aGraphGivesTheSameRowsAndTypesAtOneTaskAndAtMany() throws Exception {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + GRAPHS; seed++) {
             RandomGraph graph = GraphGenerator.validGraph(seed);
             try {
@@ -122,7 +173,7 @@ class SizingPropertyTest {
             for (Map.Entry<String, String> file : graph.files().entrySet()) {
                 Files.writeString(home.resolve(file.getKey()), file.getValue());
             }
-            return new GraphRunner(sized, home, seed).run();
+            return new GraphRunner(sized, home, seed, oracle).run();
         } finally {
             Folders.remove(home);
         }
