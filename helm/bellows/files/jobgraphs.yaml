@@ -1054,6 +1054,25 @@ spec:
                           description: "The kind of pod that is due: LIST, RUN, PUBLISH\
                             \ or CLEAN."
                           type: "string"
+                        schemas:
+                          description: "Whether the tasks agree on their columns and\
+                            \ types."
+                          properties:
+                            digest:
+                              description: "What the committed tasks found, or 'unsettled'\
+                                \ if they differ."
+                              type: "string"
+                            earlierEpoch:
+                              description: "The epoch of the round before."
+                              type: "integer"
+                            earlierTasks:
+                              description: "The tasks of the round before."
+                              type: "integer"
+                            rounds:
+                              description: "How often the vertex ran again to settle\
+                                \ its schemas."
+                              type: "integer"
+                          type: "object"
                         succeeded:
                           description: "The tasks that have committed."
                           type: "string"

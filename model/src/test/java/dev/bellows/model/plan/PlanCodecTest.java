@@ -28,7 +28,9 @@ class PlanCodecTest {
     void losesNothingOfAStoredPlan() throws IOException {
         VertexPlan plan = PlanCodec.decode(gzip(sample));
 
-        assertThat(gunzip(PlanCodec.encode(plan))).isEqualTo(sample.replace("\n", ""));
+        // Every edge now carries its columns, whether or not a query reads it.
+        String needed = sample.replaceAll("\n|,\"reachesSql\":(true|false)", "");
+        assertThat(gunzip(PlanCodec.encode(plan))).isEqualTo(needed);
         assertThat(plan.steps().get(4).operation()).isEqualTo(new Operation.Filter(new Expression("r.n > 1")));
     }
 
