@@ -50,7 +50,7 @@ class KilledRunTest {
                 write,
                 new FileStores(folder, Map.of()).holding("/"),
                 folder + "/out",
-                new Publisher("killed", new RunEpoch("killed", 0)));
+                new Publisher("killed", new RunEpoch("killed", "v", 0)));
         var file = new StagedFile("attempt", "part-0");
         output.stage(file).close();
         output.show(List.of(file), change -> {});

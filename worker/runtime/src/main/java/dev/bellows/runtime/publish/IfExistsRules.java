@@ -1,7 +1,6 @@
 package dev.bellows.runtime.publish;
 
 import dev.bellows.model.graph.Operation.WriteFiles;
-import dev.bellows.runtime.files.FolderLayout;
 import dev.bellows.runtime.files.PartitionPaths;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
@@ -75,11 +74,10 @@ final class IfExistsRules {
         List<StoredFile> removed = new ArrayList<>();
         for (StoredFile file : existing) {
             Map<String, @Nullable String> partition = PartitionPaths.partitionOf(file.path());
-            boolean isData = !partition.isEmpty() || FolderLayout.isPart(file.path());
             // Such a file may hold records of the new partitions, which would then be there twice.
-            if (isData && !partition.keySet().equals(Set.copyOf(write.partitionBy()))) {
+            if (!partition.keySet().equals(Set.copyOf(write.partitionBy()))) {
                 throw new UnusableFileException(
-                        "%s holds %s, which is not partitioned by %s, so ReplacePartitions cannot tell whether to replace it: use the same partitionBy, or ReplaceAll"
+                        "%s holds %s, which is not partitioned by %s, so ReplacePartitions cannot tell whether to replace it: use the same partitionBy, move the file, or use ReplaceAll"
                                 .formatted(write.path(), file.path(), String.join(", ", write.partitionBy())));
             }
             if (written.contains(partition)) {

@@ -23,7 +23,7 @@ final class LinkedFolders {
     }
 
     /** Those of the folder's files that are not in a linked subfolder. */
-    static List<String> filesOutside(FileStore store, String folder, List<String> files) throws IOException {
+    static List<String> withoutLinkedFiles(FileStore store, String folder, List<String> files) throws IOException {
         var links = new LinkedFolders(store, folder);
         List<String> kept = new ArrayList<>();
         for (String file : files) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +61,7 @@ public final class OutputFolder {
         requireFolder();
         Listing listing = settled();
         if (write.ifExists() == IfExists.APPEND || write.ifExists() == IfExists.REPLACE_PARTITIONS) {
-            ReleasedReplacement.refuseMixedFiles(listing, publisher.runEpoch());
+            Version1Replacement.refuseMixedFiles(listing, publisher.runEpoch());
         }
         List<StoredFile> existing = existing(listing, earlierEpochsFiles());
         List<StoredFile> removed = IfExistsRules.surelyRemoved(write, existing);
@@ -121,10 +122,10 @@ public final class OutputFolder {
             }
         }
         List<StoredFile> staged = store.list(Publisher.stagingOf(folder, owner), any -> true);
-        for (ReleasedJournal journal : ReleasedJournal.among(store, staged)) {
+        for (Version1Journal journal : Version1Journal.among(store, staged)) {
             journal.undo();
         }
-        if (ReleasedReplacement.in(folder).isPresent()) {
+        if (Version1Replacement.in(folder).isPresent()) {
             // The empty folders stay, since nothing else tells later runs that the files are mixed.
             if (!staged.isEmpty()) {
                 store.deleteFolder(Publisher.stagingOf(folder, owner));
@@ -168,9 +169,11 @@ public final class OutputFolder {
         }
     }
 
-    /** Empty if the files have been published, by an earlier attempt or by a run that met its publication. */
+    /** Empty if the files have been published, by an earlier attempt or by a run that met its publication, or if later ones have. */
     private Optional<PublicationPlan> plan(Listing listing, List<StagedFile> files, Guard guard) throws IOException {
-        if (hasReceipt()) {
+        if (receipts().stream()
+                .anyMatch(plan ->
+                        !publisher.runEpoch().supersedes(plan.publisher().runEpoch()))) {
             return Optional.empty();
         }
         Set<String> staged = paths(listing.stagingFiles());
@@ -203,7 +206,7 @@ public final class OutputFolder {
                 .filter(file -> superseded.contains(file.path()))
                 .forEach(removed::add);
         return Optional.of(new PublicationPlan(
-                publisher, listing.isMarkedComplete(), files, removed, innerMarkers(listing, removed)));
+                publisher, listing.isMarkedComplete(), files, removed, innerMarkers(listing, added, removed)));
     }
 
     private boolean hasReceipt() throws IOException {
@@ -212,13 +215,18 @@ public final class OutputFolder {
 
     /** What the vertex published before it started over. The new files take its place, whatever ifExists says. */
     private Set<String> earlierEpochsFiles() throws IOException {
-        Set<String> names = new HashSet<>();
+        return receipts().stream()
+                .flatMap(plan -> plan.added().stream())
+                .map(StagedFile::name)
+                .collect(Collectors.toSet());
+    }
+
+    private List<PublicationPlan> receipts() throws IOException {
+        List<PublicationPlan> committed = new ArrayList<>();
         for (StoredFile receipt : store.list(publisher.receipts(folder), any -> false)) {
-            store.read(receipt.path())
-                    .map(PublicationPlan.JSON::readGzipped)
-                    .ifPresent(plan -> plan.added().forEach(file -> names.add(file.name())));
+            store.read(receipt.path()).map(PublicationPlan.JSON::readGzipped).ifPresent(committed::add);
         }
-        return names;
+        return committed;
     }
 
     /** The files in view but for the named ones, with paths within the folder. */
@@ -229,16 +237,12 @@ public final class OutputFolder {
                 .toList();
     }
 
-    private List<String> innerMarkers(Listing listing, List<StoredFile> removed) {
-        Set<String> losingFiles = new HashSet<>();
-        for (StoredFile file : removed) {
-            for (int end = file.path().indexOf('/'); end > 0; end = file.path().indexOf('/', end + 1)) {
-                losingFiles.add(file.path().substring(0, end + 1) + FolderLayout.SUCCESS);
-            }
-        }
+    private List<String> innerMarkers(Listing listing, List<String> added, List<StoredFile> removed) {
+        Set<String> changing = PublicationPlan.markersAbove(
+                Stream.concat(added.stream(), removed.stream().map(StoredFile::path)));
         return listing.markers().stream()
                 .map(marker -> FolderLayout.relativeTo(folder, marker.path()))
-                .filter(losingFiles::contains)
+                .filter(changing::contains)
                 .toList();
     }
 

@@ -108,7 +108,7 @@ final class Publication {
         if (plan.wasComplete()) {
             markers.add(folder + "/" + FolderLayout.SUCCESS);
         }
-        store.delete(LinkedFolders.filesOutside(store, folder, markers));
+        store.delete(LinkedFolders.withoutLinkedFiles(store, folder, markers));
         if (!records.isUndecided()) {
             mayHaveRemovedLaterMarker = plan.wasComplete();
             return;
@@ -159,9 +159,12 @@ final class Publication {
                 old.add(now.path());
             }
         }
-        store.delete(LinkedFolders.filesOutside(store, folder, old));
+        store.delete(LinkedFolders.withoutLinkedFiles(store, folder, old));
         removeEmptyFolders(store, folder, plan.removedPaths(folder));
         records.moveReceiptTo(plan.publisher().receipt(folder));
+        // A subfolder that has only lost files is no longer the output that its marker stood for.
+        records.moveInnerMarkersIntoView(
+                plan, PublicationPlan.markersAbove(plan.added().stream().map(StagedFile::name))::contains);
         records.moveMarkerIntoView();
     }
 
@@ -170,11 +173,12 @@ final class Publication {
         store.delete(plan.added().stream()
                 .map(file -> plan.publisher().stagedPath(folder, file))
                 .toList());
-        // Left empty, these folders would be taken for a ReleasedReplacement.
+        // Left empty, these folders would be taken for a Version1Replacement.
         store.deleteIfEmpty(plan.publisher().staging(folder));
         store.cancelMoves(folder, plan.addedPaths(folder));
         store.delete(plan.addedPaths(folder));
         removeEmptyFolders(store, folder, plan.addedPaths(folder));
+        records.moveInnerMarkersIntoView(plan, any -> true);
         if (plan.wasComplete()) {
             records.moveMarkerIntoView();
         }
@@ -198,7 +202,7 @@ final class Publication {
     /** Of the folders that held these files, removes those that now hold nothing. */
     static void removeEmptyFolders(FileStore store, String folder, List<String> files) throws IOException {
         Set<String> parents = new TreeSet<>(Comparator.reverseOrder());
-        for (String file : LinkedFolders.filesOutside(store, folder, files)) {
+        for (String file : LinkedFolders.withoutLinkedFiles(store, folder, files)) {
             for (int end = file.lastIndexOf('/'); end > folder.length(); end = file.lastIndexOf('/', end - 1)) {
                 parents.add(file.substring(0, end));
             }

@@ -3,14 +3,16 @@ package dev.bellows.runtime.publish;
 import dev.bellows.model.VersionedJson;
 import dev.bellows.runtime.files.FolderLayout;
 import dev.bellows.runtime.files.StoredFile;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * All that one publication changes, so that any run can carry it out. Paths are within the output folder.
  *
  * @param wasComplete whether the folder had its marker before
- * @param innerMarkers the markers of the subfolders that lose files
+ * @param innerMarkers the markers of the subfolders that gain or lose files
  */
 record PublicationPlan(
         Publisher publisher,
@@ -42,6 +44,17 @@ record PublicationPlan(
     /** A publication that only puts the marker in place. */
     static PublicationPlan markerOnly(Publisher publisher) {
         return new PublicationPlan(publisher, true, List.of(), List.of(), List.of());
+    }
+
+    /** Where the subfolders that hold these files would have their markers. */
+    static Set<String> markersAbove(Stream<String> files) {
+        Set<String> markers = new HashSet<>();
+        files.forEach(file -> {
+            for (int end = file.indexOf('/'); end > 0; end = file.indexOf('/', end + 1)) {
+                markers.add(file.substring(0, end + 1) + FolderLayout.SUCCESS);
+            }
+        });
+        return markers;
     }
 
     boolean changesFiles() {

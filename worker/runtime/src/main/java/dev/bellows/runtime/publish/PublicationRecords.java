@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 
 /**
  * The files in which runs agree on one publication: its claim, its plan and its outcome. The plan and the outcome are
@@ -72,8 +73,11 @@ record PublicationRecords(FileStore store, String folder, String id) {
     /** Returns false if another run has cancelled the claim, or has already carried the plan out. */
     boolean propose(PublicationPlan plan, boolean withReceipt) throws IOException {
         byte[] content = PublicationPlan.JSON.writeGzipped(plan);
-        // These two are moved into place, and a move happens at most once however many runs try it.
+        // These are moved into place, and a move happens at most once however many runs try it.
         write(MARKER, new byte[0]);
+        for (int i = 0; i < plan.innerMarkers().size(); i++) {
+            write(MARKER + i, new byte[0]);
+        }
         if (withReceipt) {
             write(RECEIPT, content);
         }
@@ -125,6 +129,15 @@ record PublicationRecords(FileStore store, String folder, String id) {
 
     void moveMarkerIntoView() throws IOException {
         moveOut(MARKER, folder + "/" + FolderLayout.SUCCESS);
+    }
+
+    /** Brings back those of the plan's inner markers that are wanted. */
+    void moveInnerMarkersIntoView(PublicationPlan plan, Predicate<String> isWanted) throws IOException {
+        for (int i = 0; i < plan.innerMarkers().size(); i++) {
+            if (isWanted.test(plan.innerMarkers().get(i))) {
+                moveOut(MARKER + i, folder + "/" + plan.innerMarkers().get(i));
+            }
+        }
     }
 
     void moveReceiptTo(String target) throws IOException {

@@ -1,9 +1,9 @@
 package dev.bellows.runtime.publish;
 
 /** A run of a graph, and the epoch of one of its vertices, which rises whenever the vertex starts over. */
-public record RunEpoch(String run, int epoch) {
-    /** Whether the other is work of this run that has since been started over. */
+public record RunEpoch(String run, String vertex, int epoch) {
+    /** Whether the other is work of this vertex that has since been started over. */
     boolean supersedes(RunEpoch other) {
-        return run.equals(other.run) && epoch > other.epoch;
+        return run.equals(other.run) && vertex.equals(other.vertex) && epoch > other.epoch;
     }
 }

@@ -37,7 +37,7 @@ public final class SettledListing {
     public static Listing of(FileStore store, String path, RunEpoch runEpoch) throws IOException {
         Listing listing = forReader(store, path, runEpoch, () -> Listing.of(store, path));
         if (!listing.isOneFile()) {
-            ReleasedReplacement.refuseMixedFiles(listing, runEpoch);
+            Version1Replacement.refuseMixedFiles(listing, runEpoch);
         }
         return listing;
     }
@@ -152,7 +152,7 @@ public final class SettledListing {
                 changed |= end(records);
             }
         }
-        for (ReleasedJournal journal : ReleasedJournal.among(store, listing.stagingFiles())) {
+        for (Version1Journal journal : Version1Journal.among(store, listing.stagingFiles())) {
             changed |= journal.undoUnlessResumedBy(runEpoch);
         }
         return changed;

@@ -140,7 +140,7 @@ final class Attempt implements Shuffle, Closeable {
     }
 
     RunEpoch runEpoch() {
-        return new RunEpoch(environment.run(), assignment.epoch());
+        return new RunEpoch(environment.run(), plan.vertex(), assignment.epoch());
     }
 
     List<Step> stepsOf(Class<? extends Operation> kind) {

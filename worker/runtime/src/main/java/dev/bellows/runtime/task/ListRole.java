@@ -4,9 +4,11 @@ import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.InputListing;
+import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.FileChecksums;
 import dev.bellows.runtime.files.Listing;
 import dev.bellows.runtime.files.StoredFile;
+import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.format.FileFormats;
 import dev.bellows.runtime.publish.PathConflicts;
 import dev.bellows.runtime.publish.SettledListing;
@@ -42,6 +44,10 @@ final class ListRole {
         for (StoredFile file : listing.files()) {
             // Refuses a file of no known format now, and not after other tasks have run.
             FileFormats.of(read, file.path());
+            // No task would open it, and even packing nothing gives a header.
+            if (file.size() == 0 && Compression.ofPath(file.path()) != Compression.NONE) {
+                throw new UnusableFileException(file.path() + " is damaged: a compressed file cannot have 0 bytes");
+            }
         }
         return listing.files();
     }

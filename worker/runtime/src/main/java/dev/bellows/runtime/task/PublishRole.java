@@ -45,7 +45,7 @@ final class PublishRole {
         return Commit.NO_STATISTICS;
     }
 
-    /** What can be refused is checked before anything shows, and files stay revocable until all else is done. */
+    /** What can be refused is checked before anything shows, and no folder is committed until all have shown their files. */
     private void publish() throws IOException, InterruptedException {
         for (Step step : task.stepsOf(Operation.WriteFiles.class)) {
             Failures.blame(step, () -> folders.put(step.name(), task.outputOf(step)));

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OutputFolderTest {
     private static final OutputFolder.Guard NO_GUARD = change -> {};
-    private static final RunEpoch STRANGER = new RunEpoch("stranger", 0);
+    private static final RunEpoch STRANGER = new RunEpoch("stranger", "v", 0);
     private static final List<StagedFile> WINNERS =
             List.of(new StagedFile("a", "k=1/part-1"), new StagedFile("b", "k=2/part-2"));
     private static final String RELEASED_JOURNAL = """
@@ -91,21 +91,60 @@ class OutputFolderTest {
     @Test
     void replacesOnlyTheWrittenPartitionsHoweverTheyAreEscaped() throws IOException {
         partitionBy = List.of("k");
-        old("README", "k=0/old", "k=10/old", "k=1/old", "k=%32/old");
+        old("_README", "k=0/old", "k=10/old", "k=1/old", "k=%32/old");
 
         publish(staged(IfExists.REPLACE_PARTITIONS), WINNERS);
 
-        assertThat(files()).containsExactly("README", "_SUCCESS", "k=0/old", "k=1/part-1", "k=10/old", "k=2/part-2");
+        assertThat(files()).containsExactly("_README", "_SUCCESS", "k=0/old", "k=1/part-1", "k=10/old", "k=2/part-2");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"part-0", "day=1/old", "k=1/day=1/old"})
+    @ValueSource(strings = {"data.csv", "day=1/old", "k=1/day=1/old"})
     void partitionsAreNotReplacedAmongDataOfAnotherLayout(String file) throws IOException {
         partitionBy = List.of("k");
         old(file);
 
         assertThatThrownBy(() -> folder(IfExists.REPLACE_PARTITIONS, 0).checkBeforeWork(NO_GUARD))
                 .hasMessageContaining(file + ", which is not partitioned by k");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aPartitionsOwnMarkerIsAwayWhileItsFilesChange(boolean commits) throws IOException {
+        old("k=0/old", "k=0/_SUCCESS", "k=1/old", "k=1/_SUCCESS");
+        OutputFolder folder = staged(IfExists.APPEND);
+
+        folder.show(WINNERS, NO_GUARD);
+        assertThat(files()).contains("k=0/_SUCCESS", "k=1/part-1").doesNotContain("k=1/_SUCCESS");
+        if (commits) {
+            folder.commit();
+        }
+        folder.clean();
+
+        assertThat(files()).contains("k=0/_SUCCESS", "k=1/_SUCCESS");
+        assertThat(files().contains("k=1/part-1")).isEqualTo(commits);
+    }
+
+    @Test
+    void aPublisherThatWasStartedOverLeavesItsSuccessorsFiles() throws IOException {
+        OutputFolder later = folder(IfExists.REPLACE, 1);
+        later.stage(WINNERS.get(0)).close();
+        later.show(WINNERS.subList(0, 1), NO_GUARD);
+        later.commit();
+
+        publish(folder(IfExists.REPLACE, 0), List.of());
+
+        assertThat(files()).containsExactly("_SUCCESS", "k=1/part-1");
+    }
+
+    @Test
+    void anotherVertexOfTheRunFinishesAPublicationWhateverItsEpoch() throws IOException {
+        old("old", "_SUCCESS");
+        staged(IfExists.REPLACE).show(WINNERS, NO_GUARD);
+
+        SettledListing.of(store, base + "/out", new RunEpoch("run", "other", 3));
+
+        assertThat(files()).contains("k=1/part-1", "k=2/part-2").doesNotContain("old");
     }
 
     @Test
@@ -302,12 +341,12 @@ class OutputFolderTest {
     void readsTheFirstFormOfAPlanAndNothingThatLeavesTheFolder() {
         String sample = """
                 {"version":1,"added":[{"attempt":"a","name":"k=1/part-1"}],"innerMarkers":["k=1/_SUCCESS"],\
-                "publisher":{"owner":"o","runEpoch":{"epoch":2,"run":"r"}},\
+                "publisher":{"owner":"o","runEpoch":{"epoch":2,"run":"r","vertex":"v"}},\
                 "removed":[{"path":"k=1/old","size":3,"version":"7"}],"wasComplete":true}""";
 
         assertThat(PublicationPlan.JSON.read(sample))
                 .isEqualTo(new PublicationPlan(
-                        new Publisher("o", new RunEpoch("r", 2)),
+                        new Publisher("o", new RunEpoch("r", "v", 2)),
                         true,
                         List.of(WINNERS.get(0)),
                         List.of(new StoredFile("k=1/old", 3, "7")),
@@ -317,7 +356,7 @@ class OutputFolderTest {
                     .hasMessageContaining("no publication may touch");
         }
         Fuzz.text(sample).allowing(IllegalArgumentException.class).run(PublicationPlan.JSON::read);
-        Fuzz.text(RELEASED_JOURNAL).allowing(IllegalArgumentException.class).run(ReleasedJournal.JSON::read);
+        Fuzz.text(RELEASED_JOURNAL).allowing(IllegalArgumentException.class).run(Version1Journal.JSON::read);
     }
 
     @Test
@@ -375,7 +414,7 @@ class OutputFolderTest {
         old("old", "k=1/part-1", "_bellows/run.v.1/b/k=2/part-2", "_bellows/run.v.1/_journal/marker");
         Files.write(
                 base.resolve("out/_bellows/run.v.1/_journal/0.json.gz"),
-                ReleasedJournal.JSON.writeGzipped(ReleasedJournal.JSON.read(RELEASED_JOURNAL)));
+                Version1Journal.JSON.writeGzipped(Version1Journal.JSON.read(RELEASED_JOURNAL)));
     }
 
     private static void publish(OutputFolder folder, List<StagedFile> files) throws IOException {
@@ -387,7 +426,7 @@ class OutputFolderTest {
 
     private OutputFolder folder(IfExists ifExists, int epoch) {
         var write = new WriteFiles("out", Format.TEXT, partitionBy, ifExists);
-        return new OutputFolder(write, store, base + "/out", new Publisher("run.v.1", new RunEpoch("run", epoch)));
+        return new OutputFolder(write, store, base + "/out", new Publisher("run.v.1", new RunEpoch("run", "v", epoch)));
     }
 
     private OutputFolder staged(IfExists ifExists) throws IOException {

@@ -75,7 +75,7 @@ public abstract class PublishingContract {
         }
         List<Set<String>> expected = switch (successor) {
             case READER -> {
-                assertThat(folder.names(SettledListing.of(store(), folder.path, new RunEpoch("reader", 0))))
+                assertThat(folder.names(SettledListing.of(store(), folder.path, new RunEpoch("reader", "v", 0))))
                         .as(folder.story)
                         .isIn(old, published);
                 yield List.of(old, published);
@@ -250,7 +250,7 @@ public abstract class PublishingContract {
         Writer(Folder folder, String run, int epoch, IfExists ifExists) {
             this.folder = folder;
             this.ifExists = ifExists;
-            this.publisher = new Publisher(run, new RunEpoch(run, epoch));
+            this.publisher = new Publisher(run, new RunEpoch(run, "v", epoch));
             this.files = Stream.of("p=1", "p=2")
                     .map(partition -> new StagedFile("task", partition + "/part-" + run + epoch))
                     .toList();

@@ -56,6 +56,14 @@ class PinnedInputTest {
     }
 
     @Test
+    void aCompressedFileThatWasCutToNothingIsNotEmptyInput() throws IOException {
+        Files.createFile(base.resolve("b.txt.gz"));
+        VertexPlan packed = chain("b", List.of(), List.of(), read("b.txt.gz"), new Operation.Print(Format.TEXT));
+
+        assertThat(pods.start(packed, Role.LIST, 0).failure().cause()).contains("b.txt.gz is damaged");
+    }
+
+    @Test
     void eachPodMayHaveItsOwnCopyOfASmallFile() throws IOException {
         Files.writeString(file, "one\ntwo\n");
 

@@ -13,7 +13,7 @@ import java.util.Optional;
  * A publication that broke off in version 1 of the output folder. That kept a journal among the owner's staged files
  * for as long as all the old files were still there, so such a publication can always be undone.
  */
-record ReleasedJournal(FileStore store, String folder, String owner, String path) {
+record Version1Journal(FileStore store, String folder, String owner, String path) {
     static final VersionedJson<Entry> JSON = new VersionedJson<>(Entry.class, 1);
 
     private static final String JOURNAL = "/_journal";
@@ -28,15 +28,15 @@ record ReleasedJournal(FileStore store, String folder, String owner, String path
         }
     }
 
-    static List<ReleasedJournal> among(FileStore store, List<StoredFile> stagingFiles) {
-        List<ReleasedJournal> journals = new ArrayList<>();
+    static List<Version1Journal> among(FileStore store, List<StoredFile> stagingFiles) {
+        List<Version1Journal> journals = new ArrayList<>();
         String staging = "/" + FolderLayout.STAGING + "/";
         for (StoredFile file : stagingFiles) {
             String path = file.path();
             int ownerStart = path.indexOf(staging) + staging.length();
             int ownerEnd = path.indexOf('/', ownerStart);
             if (path.startsWith(JOURNAL + "/", ownerEnd) && path.endsWith(".json.gz")) {
-                journals.add(new ReleasedJournal(
+                journals.add(new Version1Journal(
                         store,
                         path.substring(0, ownerStart - staging.length()),
                         path.substring(ownerStart, ownerEnd),
@@ -50,7 +50,7 @@ record ReleasedJournal(FileStore store, String folder, String owner, String path
     boolean undoUnlessResumedBy(RunEpoch runEpoch) throws IOException {
         Optional<Entry> entry = entry();
         boolean isResumed = entry.isPresent()
-                && owner.startsWith(runEpoch.run() + ".")
+                && owner.startsWith(runEpoch.run() + "." + runEpoch.vertex() + ".")
                 && entry.get().epoch() == runEpoch.epoch();
         return !isResumed && undo();
     }

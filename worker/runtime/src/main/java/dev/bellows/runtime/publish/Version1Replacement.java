@@ -21,7 +21,7 @@ import java.util.Set;
  *
  * @param staging the owner's folder under {@code _bellows}
  */
-record ReleasedReplacement(String folder, Path staging) {
+record Version1Replacement(String folder, Path staging) {
     /** Refuses to take the listed files for data if one of them was published to such a folder. */
     static void refuseMixedFiles(Listing listing, RunEpoch runEpoch) throws IOException {
         Set<String> seen = new HashSet<>();
@@ -33,7 +33,7 @@ record ReleasedReplacement(String folder, Path staging) {
                 if (!seen.add(path)) {
                     break;
                 }
-                Optional<ReleasedReplacement> found = in(path);
+                Optional<Version1Replacement> found = in(path);
                 if (found.isPresent() && !found.get().belongsTo(runEpoch)) {
                     throw found.get().refusal();
                 }
@@ -42,7 +42,7 @@ record ReleasedReplacement(String folder, Path staging) {
         }
     }
 
-    static Optional<ReleasedReplacement> in(String folder) throws IOException {
+    static Optional<Version1Replacement> in(String folder) throws IOException {
         if (!FileStores.isLocal(folder)) {
             return Optional.empty();
         }
@@ -56,7 +56,7 @@ record ReleasedReplacement(String folder, Path staging) {
                     && holdsNoFile(staging)
                     && !Folders.children(staging).isEmpty()
                     && holdsPart(LocalPaths.of(folder))) {
-                return Optional.of(new ReleasedReplacement(folder, staging));
+                return Optional.of(new Version1Replacement(folder, staging));
             }
         }
         return Optional.empty();
