@@ -1,4 +1,4 @@
-package dev.bellows.sizing;
+package dev.bellows.cli;
 
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -10,26 +10,26 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The oracle: a DuckDB that has nothing to do with the tasks' own. */
-final class OneDuckDb implements AutoCloseable {
+public final class OneDuckDb implements AutoCloseable {
     private final Connection connection = DriverManager.getConnection("jdbc:duckdb:");
 
-    OneDuckDb() throws SQLException {
+    public OneDuckDb() throws SQLException {
         execute("SET TimeZone = 'UTC'; SET threads = 1");
     }
 
-    void execute(String sql) throws SQLException {
+    public void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(sql);
         }
     }
 
     /** The names and types of a Parquet file's columns. */
-    String columnsOf(Path file) throws SQLException {
+    public String columnsOf(Path file) throws SQLException {
         return texts("SELECT list(column_name || ' ' || column_type)::VARCHAR FROM (DESCRIBE " + scan(file) + ")")
                 .get(0);
     }
 
-    List<String> rowsOf(Path file) throws SQLException {
+    public List<String> rowsOf(Path file) throws SQLException {
         return texts("SELECT t::VARCHAR FROM (" + scan(file) + ") t");
     }
 

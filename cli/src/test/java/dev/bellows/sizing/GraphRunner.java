@@ -3,6 +3,7 @@ package dev.bellows.sizing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bellows.cli.OneDuckDb;
 import dev.bellows.controller.batch.Planner;
 import dev.bellows.controller.batch.PlannerSettings;
 import dev.bellows.controller.plan.Action;

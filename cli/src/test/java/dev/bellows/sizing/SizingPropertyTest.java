@@ -3,6 +3,7 @@ package dev.bellows.sizing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bellows.api.internal.Folders;
+import dev.bellows.cli.OneDuckDb;
 import dev.bellows.crd.manifest.Manifests;
 import dev.bellows.crd.status.VertexStatus;
 import dev.bellows.model.graph.Graph;

@@ -136,10 +136,10 @@ class GraphOperatorTest {
         removeFinalizers(resting);
         resting.delete();
 
-        eventually(() -> metrics.getMeters().size() == baseline);
-        assertThat(metrics.scrape())
-                .contains("bellows_reconcile_duration_seconds_bucket")
-                .doesNotContain("graph=");
+        // A pass that was under way may bring a series back until it ends.
+        eventually(() ->
+                metrics.getMeters().size() == baseline && !metrics.scrape().contains("graph="));
+        assertThat(metrics.scrape()).contains("bellows_reconcile_duration_seconds_bucket");
     }
 
     @Test

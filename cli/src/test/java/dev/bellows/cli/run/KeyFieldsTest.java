@@ -47,7 +47,7 @@ class KeyFieldsTest {
 
         assertThat(result.exit()).isEqualTo(1);
         assertThat(result.err())
-                .containsPattern("the key of the edge to count names 'usr', which the records lack; they have .*user");
+                .contains("the key of the edge to count names 'usr', which the records lack; did you mean user?");
     }
 
     @Test

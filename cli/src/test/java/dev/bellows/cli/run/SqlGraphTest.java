@@ -75,7 +75,7 @@ class SqlGraphTest {
                           - name: show
                             parallelism: 1
                             steps:
-                              - sql: SELECT concat_ws(' ', money * 2, day + 1, moment, raw, NOT flag, nested) AS line FROM make
+                              - sql: SELECT concat_ws(' ', money * 2, day + 1, moment, raw, NOT flag, nested::VARCHAR) AS line FROM make
                               - write: {path: "-", format: Text}
                         edges: [{from: make, to: show}]
                         """))

@@ -126,9 +126,11 @@ final class PartialAggregates {
     /** One row for each group of a table that holds several partial tables. */
     static Table merge(TaskContext task, String step, Operation.Aggregate aggregate, Table partials) {
         var merged = new PartialAggregates(task, step, partials, AggregateArguments.groupFields(aggregate));
-        for (Column column : partials.schema().columns()) {
-            String name = column.name();
-            if (name.startsWith("\0")) {
+        // A producer with no tasks tells no columns, and a total of nothing is still a row.
+        String records = Part.RECORDS.of(0);
+        merged.add(records, ScalarType.BIGINT, "sum(" + partials.column(records) + ")");
+        for (String name : partials.schema().names()) {
+            if (name.startsWith("\0") && !name.equals(records)) {
                 switch (Part.named(name)) {
                     case MIN, MAX -> merged.addExtreme(name);
                     case RECORDS, COUNT -> merged.add(name, ScalarType.BIGINT, "sum(" + partials.column(name) + ")");

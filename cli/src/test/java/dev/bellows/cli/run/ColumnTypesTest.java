@@ -1,0 +1,193 @@
+package dev.bellows.cli.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.cli.Cli;
+import dev.bellows.cli.OneDuckDb;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A column has one type over the whole input, and keeps it from the files read to the files written. */
+@Timeout(120)
+class ColumnTypesTest {
+    @TempDir
+    Path folder;
+
+    private Cli cli;
+    private OneDuckDb duckDb;
+
+    @BeforeEach
+    void start() throws IOException, SQLException {
+        cli = Cli.in(folder);
+        duckDb = new OneDuckDb();
+        Files.createDirectory(folder.resolve("in"));
+    }
+
+    @AfterEach
+    void stop() throws SQLException {
+        duckDb.close();
+    }
+
+    private Cli.Result run(int tasks, String steps) {
+        return cli.call(
+                "run", cli.manifest("vertices: [{name: v, parallelism: %d, steps: [%s]}]".formatted(tasks, steps)));
+    }
+
+    private void parquet(String name, String query) throws SQLException {
+        duckDb.execute("COPY (%s) TO '%s'".formatted(query, folder.resolve("in").resolve(name)));
+    }
+
+    private List<Path> parts() throws IOException {
+        try (Stream<Path> files = Files.list(folder.resolve("out"))) {
+            return files.filter(file -> file.getFileName().toString().startsWith("part-"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            decimals | a.csv   | v~1          | v~0.49      | {v: Decimal} | [v DECIMAL(38,2)] | 1.00 | 0.49
+            numbers  | a.jsonl | {"v": 100}   | {"v": 0.4}  | {}           | [v DOUBLE]        | 100.0 | 0.4
+            nulls    | a.jsonl | {"v": null}  | {"v": true} | {}           | [v BOOLEAN]       | NULL | true
+            """)
+    void everyPartHasTheWidestType(
+            String kind,
+            String file,
+            String first,
+            String second,
+            String columns,
+            String type,
+            String one,
+            String other)
+            throws IOException, SQLException {
+        cli.write("in/1" + file, first.replace('~', '\n') + "\n");
+        cli.write("in/2" + file, second.replace('~', '\n') + "\n");
+
+        Cli.Result result =
+                run(2, "{read: {path: in, columns: " + columns + "}}, {write: {path: out, format: Parquet}}");
+
+        assertThat(result.exit()).as(result.err()).isZero();
+        assertThat(parts()).hasSize(2);
+        for (Path part : parts()) {
+            assertThat(duckDb.columnsOf(part).replace("'", "")).isEqualTo(type);
+        }
+        assertThat(duckDb.rowsOf(folder.resolve("out/part-*")))
+                .containsExactlyInAnyOrder("{'v': " + one + "}", "{'v': " + other + "}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aQueryOverFilesThatDriftRoundsNothing(int tasks) throws SQLException {
+        parquet("a.parquet", "SELECT 2::DECIMAL(3, 0) AS v");
+        parquet("b.parquet", "SELECT 0.49::DECIMAL(3, 2) AS v");
+
+        Cli.Result result = run(tasks, "{read: {path: in}}, {sql: FROM input}, {write: {path: '-'}}");
+
+        assertThat(result.out().lines()).as(result.err()).containsExactlyInAnyOrder("{\"v\":2.00}", "{\"v\":0.49}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aValueThatTheWidestTypeCannotHoldFailsTheGraph(int tasks) {
+        cli.write("in/a.jsonl", "{\"v\": 9007199254740993}\n");
+        cli.write("in/b.jsonl", "{\"v\": 0.500000000000000}\n");
+
+        Cli.Result result = run(tasks, "{read: {path: in}}, {sql: FROM input}, {write: {path: out}}");
+
+        assertThat(result.exit()).isEqualTo(1);
+        assertThat(result.err()).contains("9007199254740993");
+        assertThat(folder.resolve("out/_SUCCESS")).doesNotExist();
+    }
+
+    @Test
+    void aQueryAfterAnEdgeSeesTheFilesTypes() throws SQLException {
+        parquet("a.parquet", """
+                SELECT TIMESTAMPTZ '2024-01-01 02:00:00+00' AS moment, DATE '2024-01-01' AS day, 30 AS days,
+                    MAP {'a': 1} AS tags, to_days(n) AS span
+                FROM (VALUES (9), (30)) AS t(n)""");
+
+        Cli.Result result = cli.call("run", cli.manifest("""
+                vertices:
+                  - {name: a, steps: [{read: {path: in}}]}
+                  - name: b
+                    parallelism: 1
+                    steps:
+                      - sql: >-
+                          SELECT (moment AT TIME ZONE 'America/New_York')::DATE AS local, day + days AS due,
+                            tags['b'] AS tag, max(span) AS longest FROM input GROUP BY ALL
+                      - write: {path: '-', format: Csv}
+                edges: [{from: a, to: b}]
+                """));
+
+        assertThat(result.out().lines())
+                .as(result.err())
+                .containsExactly("local,due,tag,longest", "2023-12-31,2024-01-31,,30 days");
+    }
+
+    @Test
+    void anEmptyResultIsAFileWithItsColumns() throws IOException, SQLException {
+        parquet("a.parquet", "SELECT 1::SMALLINT AS id, DATE '2024-01-01' AS day");
+
+        Cli.Result result = run(2, """
+                {read: {path: in}}, {filter: r.id > 1}, {write: {path: out, format: Parquet}},
+                {write: {path: text, format: Csv}}""".replace('\n', ' '));
+
+        assertThat(result.exit()).as(result.err()).isZero();
+        assertThat(parts()).hasSize(1);
+        assertThat(duckDb.columnsOf(parts().get(0))).isEqualTo("[id SMALLINT, day DATE]");
+        assertThat(cli.published("text")).containsExactly("id,day");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{filter: r.stauts == 'paid'}",
+                "{set: {s: r.stauts}}",
+                "{select: [stauts]}",
+                "{aggregate: {fields: {m: max(r.stauts)}}}"
+            })
+    void aMisspeltNameFailsWithTheNearestAndLeavesTheOutputAlone(String step) {
+        cli.write("in/a.csv", "id,status\n1,paid\n");
+        cli.write("out/old.csv", "id\n0\n");
+
+        Cli.Result result = run(1, "{read: {path: in}}, " + step + ", {write: {path: out, ifExists: Replace}}");
+
+        assertThat(result.exit()).isEqualTo(1);
+        assertThat(result.err()).contains("'stauts'", "did you mean status?");
+        assertThat(folder.resolve("out/old.csv")).exists();
+    }
+
+    @Test
+    void hasGuardsANameThatTheFileLacks() {
+        cli.write("in/a.csv", "id\n1\n");
+
+        Cli.Result result = run(1, "{read: {path: in}}, {filter: '!has(r.gone) || r.gone > 1'}, {write: {path: '-'}}");
+
+        assertThat(result.out().lines()).as(result.err()).containsExactly("{\"id\":\"1\"}");
+    }
+
+    @Test
+    void theLargestOfUndeclaredNumbersAsksForAType() {
+        cli.write("in/a.csv", "v\n9\n100\n25\n");
+        String largest = ", {aggregate: {fields: {m: max(r.v)}}}, {write: {path: '-'}}";
+
+        assertThat(run(1, "{read: {path: in}}" + largest).err()).contains("declare it under `columns`");
+        assertThat(run(1, "{read: {path: in, columns: {v: Int}}}" + largest).out())
+                .contains("{\"m\":100}");
+        assertThat(run(1, "{read: {path: in, columns: {v: String}}}" + largest).out())
+                .contains("{\"m\":\"9\"}");
+    }
+}
