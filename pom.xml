@@ -41,6 +41,7 @@
     <image.goal>buildTar</image.goal>
     <image.registry>localhost</image.registry>
     <image.tag>${project.version}</image.tag>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <fabric8.version>7.9.0</fabric8.version>
     <josdk.version>5.3.2</josdk.version>
     <kafka.version>4.4.0</kafka.version>
@@ -270,7 +271,13 @@
       <dependency>
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
-        <version>2.0.0.1</version>
+        <version>${duckdb.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>${duckdb.version}</version>
+        <classifier>nolib</classifier>
       </dependency>
       <dependency>
         <groupId>io.trino.tpch</groupId>

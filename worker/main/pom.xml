@@ -38,6 +38,19 @@
       <artifactId>bellows-worker-shuffle-direct</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- DuckDB's full jar unpacks its library at every start. This one loads the library that lies beside it. -->
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <classifier>nolib</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The scope keeps the full jar out of the image. -->
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
@@ -57,6 +70,8 @@
         <image.name>worker</image.name>
         <image.draft>${project.build.directory}/draft-image.tar</image.draft>
         <image.archive>${project.build.directory}/class-archive</image.archive>
+        <image.duckdb>${project.build.directory}/duckdb-layer</image.duckdb>
+        <duckdb.libraries>${project.build.directory}/duckdb-${duckdb.version}</duckdb.libraries>
       </properties>
       <build>
         <plugins>
@@ -71,10 +86,49 @@
             </executions>
           </plugin>
           <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>unpack-duckdb</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.duckdb</groupId>
+                      <artifactId>duckdb_jdbc</artifactId>
+                      <version>${duckdb.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <includes>libduckdb_java.so_linux_*</includes>
+                  <outputDirectory>${duckdb.libraries}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
             <version>3.6.4</version>
             <executions>
+              <execution>
+                <id>pick-duckdb</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>sh</executable>
+                  <arguments>
+                    <argument>src/build/pick-duckdb.sh</argument>
+                    <argument>${image.draft}</argument>
+                    <argument>${duckdb.libraries}</argument>
+                    <argument>${image.duckdb}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
               <execution>
                 <id>archive-classes</id>
                 <phase>package</phase>
@@ -87,6 +141,7 @@
                     <argument>src/build/archive-classes.sh</argument>
                     <argument>${image.draft}</argument>
                     <argument>${image.archive}</argument>
+                    <argument>${image.duckdb}</argument>
                   </arguments>
                 </configuration>
               </execution>
@@ -124,6 +179,7 @@
                 <configuration>
                   <extraDirectories>
                     <paths>
+                      <path>${image.duckdb}</path>
                       <path>src/main/jib</path>
                       <path>${image.archive}</path>
                     </paths>

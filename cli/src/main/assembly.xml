@@ -25,6 +25,26 @@
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>org.duckdb:duckdb_jdbc</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>org.duckdb:duckdb_jdbc:jar:nolib:*</include>
+      </includes>
+    </dependencySet>
+    <!-- Off the class path: bin/bellows takes this machine's library out of it. -->
+    <dependencySet>
+      <outputDirectory>lib/duckdb</outputDirectory>
+      <outputFileNameMapping>all-platforms.jar</outputFileNameMapping>
+      <includes>
+        <include>org.duckdb:duckdb_jdbc</include>
+      </includes>
+      <excludes>
+        <exclude>org.duckdb:duckdb_jdbc:jar:nolib:*</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Makes the class-data archive of a worker image, which spares every pod the loading and verifying of its classes.
 #
-#   archive-classes.sh IMAGE.tar FOLDER
+#   archive-classes.sh IMAGE.tar FOLDER DUCKDB_LAYER
 #
 # Only the JVM that made an archive can use it, and only with jars of the same paths, sizes and times. So this unpacks the
 # image, and has the image's own JVM run a rehearsal and archive what that loaded. FOLDER gets the files to add to the
@@ -27,6 +27,7 @@ for layer in $layers; do
   # No layer has both folders, which tar counts as a failure.
   tar -xf "$work/layers/$layer" -C "$work/root" --no-same-owner --no-anchored "$home" bellows/app 2>/dev/null || true
 done
+cp -R "$3/." "$work/root"
 java=$work/root/$home/bin/java
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 "$java" -version 2>"$work/log" || go_without "its JVM does not run here: $(tail -n 1 "$work/log")"

@@ -37,4 +37,28 @@ class UserImageIT {
 
         assertThat(data.lines("shouted")).containsExactly("WORD 0", "WORD 1", "WORD 2");
     }
+
+    /** No program or library can run from /dev/shm, and it is too small to unpack DuckDB into. */
+    @Test
+    void recordsCrossAnEdgeBetweenBareImagesWhoseTemporaryFolderCannotRunPrograms() {
+        Workspace graphs = SharedInstallation.graphs();
+        DataVolume data = DataVolume.in(graphs);
+        data.remove("bare-sums");
+        String pod = "image: %s, parallelism: 1, env: [{name: _JAVA_OPTIONS, value: -Djava.io.tmpdir=/dev/shm}]"
+                .formatted(Cluster.bareImage());
+        graphs.apply(Graphs.graph("bare-sums", """
+                retries: 0
+                podTemplate: %s
+                vertices:
+                  - {name: numbers, %s, steps: [generate: {count: 10, fields: {odd: i %% 2, value: i}}]}
+                  - {name: sums, %s, steps: [
+                      aggregate: {fields: {total: sum(r.value)}}, write: {path: bare-sums, format: JsonLines}]}
+                edges: [{from: numbers, to: sums, key: [odd]}]
+                """.formatted(DataVolume.POD_TEMPLATE, pod, pod)));
+
+        graphs.awaitComplete("bare-sums");
+
+        assertThat(data.lines("bare-sums"))
+                .containsExactlyInAnyOrder("{\"odd\":0,\"total\":20}", "{\"odd\":1,\"total\":25}");
+    }
 }
