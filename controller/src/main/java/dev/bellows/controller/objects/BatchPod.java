@@ -54,10 +54,6 @@ public final class BatchPod {
         pod = new VertexPod(owner, task.vertex())
                 .label(Labels.ROLE, task.role().name().toLowerCase(Locale.ROOT))
                 .variables(task.variables());
-        if (task.role() == Role.PUBLISH) {
-            // It runs no query, and the JVM would announce the variable in the log that holds printed results.
-            pod.defaults((spec, main) -> main.getEnv().remove(VertexPod.SMALL_HEAP));
-        }
     }
 
     /** Changes when an edit would give the vertex's pods another image, command, variable, size or template. */

@@ -1,7 +1,6 @@
 package dev.bellows.controller.objects;
 
 import dev.bellows.crd.spec.VertexSpec;
-import dev.bellows.model.graph.Operation;
 import dev.bellows.model.task.WorkerEnvironment;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapVolumeSource;
@@ -37,8 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VertexPod {
     public static final String MAIN = "main";
-
-    static final EnvVar SMALL_HEAP = new EnvVar("_JAVA_OPTIONS", "-XX:MaxRAMPercentage=30", null);
 
     private static final long USER = 1000;
     private static final String PLUGINS = "/opt/bellows/plugins";
@@ -212,10 +209,6 @@ public final class VertexPod {
         main.setImage(worker.image());
         main.setImagePullPolicy(worker.pullPolicy());
         main.getEnv().addAll(worker.env());
-        if (!owner.graph().vertex(vertex.name()).operations(Operation.Sql.class).isEmpty()) {
-            // DuckDB works outside the heap. Only this variable overrides the image's own options.
-            main.getEnv().add(SMALL_HEAP);
-        }
         variable(POD_UID);
         variable(POD_ADDRESS);
         mount(TMP, "/tmp");

@@ -63,18 +63,6 @@ class BatchPodTest {
         assertThat(pod.getSpec().getAutomountServiceAccountToken()).isFalse();
     }
 
-    @Test
-    void onlyAPodThatRunsAQueryGetsTheVariableThatTheJvmAnnouncesInItsLog() {
-        String spec = "vertices: [{name: work, steps: [generate: {count: 1, fields: {k: i}}, sql: SELECT 1]}]";
-        var publish = new TaskAssignment(Role.PUBLISH, "work", 0, 1, 0, 0, List.of(), Map.of());
-        var start = new Action.StartPod(new PodId(1, "work", 0, Role.PUBLISH, 0, 0), publish, 0);
-
-        Pod publisher = new BatchPod(Samples.owner(spec), start).build();
-
-        assertThat(VertexPod.mainOf(pod(spec, 0).getSpec()).getEnv()).contains(VertexPod.SMALL_HEAP);
-        assertThat(VertexPod.mainOf(publisher.getSpec()).getEnv()).doesNotContain(VertexPod.SMALL_HEAP);
-    }
-
     private static String valueOrSource(EnvVar variable) {
         if (variable.getValueFrom() == null) {
             return variable.getValue();

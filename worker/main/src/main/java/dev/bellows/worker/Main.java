@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one batch task or one stream host, as the pod's plan says, and reports in the termination message. */
 public final class Main {
-    /** The rest is for the shuffle's buffer pool, the records in flight and the collector. */
-    private static final double HEAP_SHARE_FOR_TASK = 0.5;
+    /** The rest is for the shuffle's buffer pool and the collector. DuckDB gets this share of the other memory. */
+    private static final double HEAP_SHARE_FOR_TASK = 0.7;
 
     private Main() {}
 

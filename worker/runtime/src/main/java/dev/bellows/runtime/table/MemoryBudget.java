@@ -6,8 +6,11 @@ import java.lang.management.ManagementFactory;
 
 /** What one database may use. Its memory is outside the Java heap, but inside the same container. */
 record MemoryBudget(long memoryBytes, int threads) {
-    /** The JVM's code, classes and stacks. */
+    /** The code of the JVM and of DuckDB, classes and stacks. */
     private static final long OVERHEAD_BYTES = 128L << 20;
+
+    /** The heap may grow further, but a batch task keeps little in it, and it grows only for what is kept. */
+    private static final double EXPECTED_HEAP_SHARE = 0.25;
 
     /** DuckDB overshoots its limit, because not all that it allocates is counted. */
     private static final double LARGEST_SHARE = 0.7;
@@ -23,10 +26,14 @@ record MemoryBudget(long memoryBytes, int threads) {
         return of(limit, runtime.maxMemory(), workspace.memoryBytes(), runtime.availableProcessors());
     }
 
-    /** A task gets the same share of the memory outside the heap as it has of the heap, which other tasks may share. */
+    /**
+     * A task gets the same share of the memory outside the heap as it has of the heap, which other tasks may share. It
+     * gets no more outside than inside, so that {@code -Xmx} bounds a run on a machine that has other work too.
+     */
     static MemoryBudget of(long limitBytes, long heapBytes, long taskHeapBytes, int cores) {
         double share = Math.min(LARGEST_SHARE, (double) taskHeapBytes / heapBytes);
-        long memory = Math.max(SMALLEST_BYTES, (long) (share * (limitBytes - heapBytes - OVERHEAD_BYTES)));
+        double outsideHeap = limitBytes - Math.min(heapBytes, EXPECTED_HEAP_SHARE * limitBytes) - OVERHEAD_BYTES;
+        long memory = Math.max(SMALLEST_BYTES, (long) (share * Math.min(heapBytes, outsideHeap)));
         return new MemoryBudget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
     }
 }

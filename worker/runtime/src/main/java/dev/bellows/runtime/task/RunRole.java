@@ -130,7 +130,10 @@ final class RunRole implements TaskAccess {
 
     @Override
     public Workspace workspace() {
-        return new Workspace(task.host().memoryBytes(), task.scratch());
+        // The user's program or class needs memory too, and DuckDB would fill all that it is given.
+        boolean runsOwnCode = !task.stepsOf(Operation.Exec.class).isEmpty()
+                || !task.stepsOf(Operation.UserClass.class).isEmpty();
+        return new Workspace(task.host().memoryBytes(), task.scratch()).share(runsOwnCode ? 2 : 1);
     }
 
     @Override

@@ -11,12 +11,32 @@ class MemoryBudgetTest {
 
     @ParameterizedTest
     @ValueSource(longs = {512, 1024, 4096, 65_536})
-    void theHeapAndTheDatabaseFitInThePod(long limitMi) {
-        long heap = limitMi * MI * 3 / 10;
-        MemoryBudget budget = MemoryBudget.of(limitMi * MI, heap, heap, 64);
+    void aBatchTaskGivesTheDatabaseOneToTwoThirdsOfItsPod(long limitMi) {
+        MemoryBudget budget = inPod(limitMi, 0.7);
 
-        assertThat(heap + budget.memoryBytes()).isBetween(limitMi * MI / 2, limitMi * MI * 8 / 10);
+        assertThat(budget.memoryBytes()).isBetween(limitMi * MI / 3, limitMi * MI * 2 / 3);
         assertThat(budget.memoryBytes() / budget.threads()).isGreaterThan(100 * MI);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1024, 4096, 65_536})
+    void aUsersClassCanFillTheHeapBesideTheDatabase(long limitMi) {
+        assertThat(heapOfPod(limitMi) + inPod(limitMi, 0.35).memoryBytes()).isLessThan((limitMi - 128) * MI);
+    }
+
+    @Test
+    void aSmallHeapBoundsARunOnALargeMachine() {
+        assertThat(MemoryBudget.of(65_536 * MI, 512 * MI, 128 * MI, 8).memoryBytes())
+                .isEqualTo(128 * MI);
+    }
+
+    private static MemoryBudget inPod(long limitMi, double share) {
+        long heap = heapOfPod(limitMi);
+        return MemoryBudget.of(limitMi * MI, heap, (long) (heap * share), 64);
+    }
+
+    private static long heapOfPod(long limitMi) {
+        return limitMi * MI * 6 / 10;
     }
 
     @Test
