@@ -39,7 +39,6 @@ final class Outcomes {
     }
 
     void record() {
-        SchemaRounds.restartWorkOfRowEdges(pass);
         for (Stage stage : pass.stages) {
             for (Attempts.Live attempt : stage.attempts.live()) {
                 // An earlier outcome may have ended this attempt too.
@@ -50,7 +49,7 @@ final class Outcomes {
             }
             watchRejections(stage);
         }
-        pass.stages.forEach(this::commitIfComplete);
+        pass.stages.forEach(stage -> commitIfComplete(pass, stage));
         withdrawExcess();
     }
 
@@ -73,6 +72,9 @@ final class Outcomes {
         boolean committed = pod.state() == PodState.SUCCEEDED && (!pod.has(Mark.DELETING) || pod.report() != null);
         if (committed && PrintingPods.losesResults(stage, pod)) {
             interrupt(stage, attempt, "lost the log that held its results");
+        } else if (committed && pod.report() == null && SchemaRounds.needsReport(stage, attempt.task())) {
+            // The next attempt finds the commit, and only repeats its report.
+            interrupt(stage, attempt, "left no report");
         } else if (committed) {
             succeed(stage, attempt, pod);
         } else if (pod.state() == PodState.EVICTED) {
@@ -178,7 +180,7 @@ final class Outcomes {
         }
     }
 
-    private void commitIfComplete(Stage stage) {
+    static void commitIfComplete(Pass pass, Stage stage) {
         List<Stage> together = stage.region == null ? List.of(stage) : stage.region.members();
         if (!stage.isCommitted()
                 && together.stream().allMatch(each -> each.layout != null && each.succeeded.size() == each.tasks())
@@ -187,7 +189,7 @@ final class Outcomes {
         }
     }
 
-    static void commit(Pass pass, Stage stage) {
+    private static void commit(Pass pass, Stage stage) {
         stage.committedAt = pass.now;
         stage.inputs.forEach(input ->
                 input.from().sums.computeIfPresent(stage.name(), (to, sum) -> EdgeSums.withoutPartitions(sum)));
@@ -215,7 +217,7 @@ final class Outcomes {
             case INPUT_LOST ->
                 lostProducer(stage, failure.lostInput())
                         .ifPresentOrElse(
-                                producer -> rerun(producer, stage, failure.cause()),
+                                producer -> rerun(producer, stage, attempt, failure.cause()),
                                 () -> retry(stage, attempt, "TaskFailed", cause));
             case INPUT_LATE -> stage.attempts.end(attempt, Cost.NONE, null);
         }
@@ -232,7 +234,11 @@ final class Outcomes {
      * All of the producer runs again, and all that has read from it. Its steps may not give the same records twice, so
      * old and new output must not mix.
      */
-    private void rerun(Stage producer, Stage reader, String cause) {
+    private void rerun(Stage producer, Stage reader, Attempts.Live attempt, String cause) {
+        if (reader.role == Role.RUN && wouldBreakOffPublishing(producer)) {
+            reader.attempts.end(attempt, Cost.NONE, pass.now.plus(pass.settings.firstBackoff()));
+            return;
+        }
         String lost = Words.detailed("its output, read by " + reader.name() + ", is lost or corrupt", cause);
         if (producer.reruns++ >= MOST_RERUNS) {
             pass.fail(producer, "after %d reruns, %s".formatted(MOST_RERUNS, lost));
@@ -240,6 +246,12 @@ final class Outcomes {
         }
         pass.warn(producer, "OutputLost", "running again, because " + lost);
         pass.startOver(List.of(producer), Edge::carriesData);
+    }
+
+    /** A topic cannot give back half of a publication, nor take the rest from another epoch. */
+    private boolean wouldBreakOffPublishing(Stage producer) {
+        return pass.withDependents(List.of(producer), Edge::carriesData).stream()
+                .anyMatch(stage -> stage.role == Role.PUBLISH && !stage.published && pass.isAwaited(stage));
     }
 
     private void outOfMemory(Stage stage, Attempts.Live attempt, String cause) {

@@ -176,6 +176,16 @@ final class Pass {
 
     /** Starts these stages over, with their regions and whatever is downstream along the given edges. Returns all. */
     Set<Stage> startOver(Collection<Stage> first, Predicate<Edge> along) {
+        Set<Stage> affected = withDependents(first, along);
+        if (!affected.isEmpty()) {
+            epoch++;
+            affected.forEach(stage -> stage.startOver(epoch));
+        }
+        return affected;
+    }
+
+    /** These stages, their regions and whatever is downstream along the given edges. */
+    Set<Stage> withDependents(Collection<Stage> first, Predicate<Edge> along) {
         Set<Stage> affected = new LinkedHashSet<>();
         Deque<Stage> queue = new ArrayDeque<>(first);
         while (!queue.isEmpty()) {
@@ -189,11 +199,12 @@ final class Pass {
                 }
             }
         }
-        if (!affected.isEmpty()) {
-            epoch++;
-            affected.forEach(stage -> stage.startOver(epoch));
-        }
         return affected;
+    }
+
+    /** Output is published when all has succeeded, unless something cannot start without it. */
+    boolean isAwaited(Stage stage) {
+        return stage.outputs.stream().anyMatch(edge -> !edge.carriesData() || !isBatch(edge.to()));
     }
 
     boolean needsPublishing(Stage stage) {

@@ -99,6 +99,9 @@ public final class Planner {
         var cleanup = new Cleanup(pass);
 
         lifecycle.begin();
+        if (lifecycle.isActive()) {
+            SchemaRounds.restartWorkOfRowEdges(pass);
+        }
         new Outcomes(pass).record();
         lifecycle.failIfDue();
         if (lifecycle.isActive()) {

@@ -59,12 +59,12 @@ final class Scheduler {
             if (!stage.isCommitted()) {
                 advance(stage);
             }
-            if (stage.isCommitted() && isAwaited(stage)) {
+            if (stage.isCommitted() && pass.isAwaited(stage)) {
                 publish(stage);
             }
         }
         if (pass.stages.stream().allMatch(Stage::isCommitted)) {
-            pass.stages.stream().filter(stage -> !isAwaited(stage)).forEach(this::publish);
+            pass.stages.stream().filter(stage -> !pass.isAwaited(stage)).forEach(this::publish);
         } else if (pass.settings.speculates() && shortfall.isEmpty() && reserved == 0) {
             pass.stages.forEach(stage -> Speculation.consider(pass, stage));
         }
@@ -95,8 +95,10 @@ final class Scheduler {
             stage.waiting = stage.layout == null ? Waits.forSize(stage) : null;
         }
         Layout layout = stage.layout;
-        if (layout != null && layout.tasks() == 0) {
-            Outcomes.commit(pass, stage);
+        if (layout != null && stage.succeeded.size() == layout.tasks()) {
+            // Also a stage of no tasks, whose input may be empty only because the producers stopped short.
+            Outcomes.commitIfComplete(pass, stage);
+            stage.waiting = stage.isCommitted() ? null : Waits.forSchemas(stage);
         } else if (layout != null) {
             runTasks(stage, layout);
         }
@@ -187,11 +189,6 @@ final class Scheduler {
 
     private boolean isRefused(Stage stage) {
         return pass.blockedPods(stage).stream().anyMatch(pod -> pod.state().isRefusal());
-    }
-
-    /** Output is published when all has succeeded, unless something cannot start without it. */
-    private boolean isAwaited(Stage stage) {
-        return stage.outputs.stream().anyMatch(edge -> !edge.carriesData() || !pass.isBatch(edge.to()));
     }
 
     private void publish(Stage stage) {

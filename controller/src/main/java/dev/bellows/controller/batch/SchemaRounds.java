@@ -3,6 +3,7 @@ package dev.bellows.controller.batch;
 import dev.bellows.controller.plan.GraphEvent;
 import dev.bellows.crd.status.BatchStatus.Schemas;
 import dev.bellows.model.graph.Edge;
+import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskAssignment.EarlierRound;
 import dev.bellows.model.task.TaskReport;
 import java.util.LinkedHashMap;
@@ -59,6 +60,17 @@ final class SchemaRounds {
         nextRound.forEach((stage, schemas) -> stage.schemas = schemas);
     }
 
+    /**
+     * Whether a task that succeeded without a report must give it after all, for its digest. It is asked once, since
+     * some pods can never report. Consumers and the publisher then compare the commits' digests.
+     */
+    static boolean needsReport(Stage stage, int task) {
+        return stage.role == Role.RUN
+                && !stage.vertex.isPlainContainer()
+                && stage.tasks() > 1
+                && stage.attempts.of(task).interruptions() == 0;
+    }
+
     static @Nullable EarlierRound earlierRound(Stage stage) {
         Schemas schemas = stage.schemas;
         return schemas == null || schemas.rounds() == 0
@@ -73,8 +85,6 @@ final class SchemaRounds {
     static void restartWorkOfRowEdges(Pass pass) {
         List<Stage> unfinished = pass.stages.stream()
                 .filter(stage -> stage.schemas == null && !stage.isCommitted() && !stage.vertex.isPlainContainer())
-                .filter(stage ->
-                        pass.cleaningSince == null && !pass.last.phase().isFinal())
                 .toList();
         unfinished.forEach(stage -> pass.warn(stage, "StartingOver", "it began under an earlier release"));
         pass.startOver(unfinished, Edge::carriesData);

@@ -68,6 +68,12 @@ final class Waits {
                 "it is sized once more of its input has finished: " + progress(unfinishedInputs(stage)));
     }
 
+    /** For a stage that has no task left. A producer whose tasks turn out to differ in their schemas would undo it. */
+    static Waiting forSchemas(Stage stage) {
+        return Waiting.of(
+                "WaitingForInput", "its work counts once these have finished: " + progress(unfinishedInputs(stage)));
+    }
+
     /** For a stage that has tasks left, none of which is ready. */
     static Waiting forRelease(Pass pass, Stage stage) {
         long backingOff = stage.attempts.idle().stream()

@@ -68,10 +68,9 @@ class SizingTest {
     @Test
     void unreadableReportsCountAsNoStatistics() {
         var run = new Scenario(COUNT);
-        run.until(() -> run.running("split").size() == 10);
-        run.running("split").forEach(pod -> run.cluster.set(run.now(pod, PodState.SUCCEEDED)));
+        run.cluster.losesReport = task -> true;
 
-        run.operator.reconcileIfDue();
+        run.until(() -> run.vertex("count").parallelism() != null);
 
         assertThat(run.vertex("count").decisions())
                 .extracting(Decision::to, Decision::reason)
@@ -91,7 +90,7 @@ class SizingTest {
     }
 
     @Test
-    void aStageWithNoOutputAndOneWithNoTasksFinish() {
+    void aStageWithNoOutputAndOneWithNoInputFinish() {
         var noOutput = new Scenario(COUNT);
         noOutput.cluster.pieceBytes = (task, partition) -> 0;
         var noTasks = new Scenario(COUNT.replace("parallelism: 10,", "").replace("count: 10", "count: 0"));
@@ -101,7 +100,9 @@ class SizingTest {
             assertThat(run.started("count", Role.RUN)).hasSize(1);
             assertThat(run.cluster.store.isPublished("count")).isTrue();
         }
-        assertThat(noTasks.started("split", Role.RUN)).isEmpty();
+        assertThat(noTasks.started("split", Role.RUN))
+                .as("one task tells the consumer its columns")
+                .hasSize(1);
     }
 
     @Test

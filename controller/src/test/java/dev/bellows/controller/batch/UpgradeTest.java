@@ -2,6 +2,7 @@ package dev.bellows.controller.batch;
 
 import static dev.bellows.controller.batch.Scenario.COUNT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.bellows.controller.plan.Action;
 import dev.bellows.controller.plan.GraphEvent;
@@ -30,7 +31,7 @@ class UpgradeTest {
     private final Planner planner = new Planner(PlannerSettings.CLUSTER, PluginFolder.EMPTY);
 
     @Test
-    void aGraphThatTheFirstReleaseLeftRunningGoesOn() throws IOException {
+    void aVertexThatTheFirstReleaseLeftUnfinishedStartsOverOnce() throws IOException {
         Graph stored = StoredGraph.decode(sample("graph-v1.json.gz"));
         JobGraphStatus status =
                 json.unmarshal(new String(sample("status-v1.json"), StandardCharsets.UTF_8), JobGraphStatus.class);
@@ -39,11 +40,17 @@ class UpgradeTest {
                 Scenario.graph(COUNT), status, new Observation(1, List.of(), false, stored), status.startTime());
 
         assertThat(StoredGraph.decode(StoredGraph.encode(stored))).isEqualTo(Scenario.graph(COUNT));
-        assertThat(plan.status()).isEqualTo(status);
+        assertThat(plan.status().vertex("split")).isEqualTo(status.vertex("split"));
         assertThat(plan.actions())
-                .extracting(action ->
-                        ((Action.StartPod) action).assignment().inputs().get(0).partitions())
-                .containsExactly(new IndexRange(0, 100));
+                .filteredOn(Action.StartPod.class::isInstance)
+                .extracting(action -> ((Action.StartPod) action).assignment())
+                .extracting(task -> task.epoch(), task -> task.inputs().get(0).partitions())
+                .containsExactly(tuple(1, new IndexRange(0, 100)));
+
+        JobGraphStatus next = json.unmarshal(json.asJson(plan.status()), JobGraphStatus.class);
+        assertThat(planner.plan(stored, next, new Observation(1, List.of(), false, stored), status.startTime())
+                        .status())
+                .isEqualTo(next);
     }
 
     @Test

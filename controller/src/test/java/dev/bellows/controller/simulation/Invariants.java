@@ -77,6 +77,17 @@ public final class Invariants {
         }
     }
 
+    /** At any time: work counts only once no round of schemas, here or upstream, can make it run again. */
+    static void checkCommits(ModelApiServer server, ModelStore store) {
+        for (VertexStatus vertex : server.status().vertices()) {
+            if (vertex.batch() != null && vertex.batch().committedAt() != null) {
+                check(
+                        store.schemas.areSettled(vertex.name(), vertex.batch().epoch()),
+                        () -> vertex.name() + " committed before its schemas were settled");
+            }
+        }
+    }
+
     /** Once the graph has succeeded: each task counts once, and every record was read once and published. */
     static void checkAnswer(ModelApiServer server, ModelStore store) {
         Graph graph = server.runningGraph();

@@ -57,6 +57,9 @@ public final class ModelCluster {
 
     public long listedBytes = 1_000;
 
+    /** Whether a pod that succeeds leaves no termination message. */
+    public Predicate<TaskAssignment> losesReport = task -> false;
+
     /** What befalls a pod in the place of starting or running, if anything. */
     public Function<Action.StartPod, Optional<ObservedPod>> fate = pod -> Optional.empty();
 
@@ -84,6 +87,10 @@ public final class ModelCluster {
                 !acknowledged.contains(request.id()),
                 () -> "a pod was run, cleaned up and created again: " + request.id());
         store.assign(request.assignment());
+        if (request.id().role() == Role.RUN
+                && !graph.vertex(request.id().vertex()).isPlainContainer()) {
+            store.schemas.assign(request.assignment());
+        }
         pods.put(request.id(), new Pod(request, graph, ObservedPod.of(request.id(), PodState.UNSCHEDULABLE, now)));
         created.add(request);
         schedule();
@@ -224,7 +231,7 @@ public final class ModelCluster {
         if (!vertex.isPlainContainer() && !(task.role() == Role.PUBLISH && pod.seen.has(Mark.DELETING))) {
             store.complete(task);
         }
-        TaskReport report = vertex.isPlainContainer() ? null : report(pod.graph, task);
+        TaskReport report = vertex.isPlainContainer() || losesReport.test(task) ? null : report(pod.graph, task);
         pod.seen = new ObservedPod(
                 pod.seen.id(), PodState.SUCCEEDED, now, "", report, Duration.between(pod.seen.since(), now), Set.of());
     }
@@ -267,16 +274,18 @@ public final class ModelCluster {
         if (task.role() != Role.RUN) {
             return new TaskReport(listedBytes, 0, 0, 0, Map.of(), null);
         }
+        String digest = store.schemas.digestOf(task);
         Map<String, TaskReport.EdgeOutput> outputs = new HashMap<>();
         for (Link link : VertexPlan.of(graph, task.vertex()).outputs()) {
             List<Long> sizes = IntStream.range(0, link.partitions())
-                    .mapToObj(partition -> pieceBytes.applyAsLong(task, partition))
+                    .mapToObj(partition ->
+                            digest.equals(TaskReport.UNSETTLED) ? 0 : pieceBytes.applyAsLong(task, partition))
                     .toList();
             long bytes = sizes.stream().mapToLong(Long::longValue).sum();
             outputs.put(link.edge().to(), new TaskReport.EdgeOutput(bytes, bytes / 100, sizes));
         }
         // One record a task, so that the totals in status show a report that was counted twice.
-        return ReportCodec.decode(ReportCodec.encode(new TaskReport(0, 0, 1, 0, outputs, null)))
+        return ReportCodec.decode(ReportCodec.encode(new TaskReport(0, 0, 1, 0, outputs, null, null, digest)))
                 .orElseThrow();
     }
 

@@ -24,6 +24,8 @@ import java.util.stream.Stream;
 
 /** The shuffle store and the published output of one graph, with the checks that only they can make. */
 public final class ModelStore {
+    public final ModelSchemas schemas = new ModelSchemas();
+
     private final Map<Key, TaskAssignment> assigned = new HashMap<>();
     private final Map<Key, Integer> counts = new HashMap<>();
     private final Set<Key> commits = new HashSet<>();
@@ -95,7 +97,10 @@ public final class ModelStore {
 
     Optional<String> lostInput(TaskAssignment task) {
         Stream<Key> own = switch (task.role()) {
-            case RUN -> Stream.of(Key.whole(task)).filter(key -> !listings.contains(key));
+            case RUN ->
+                Stream.concat(
+                        Stream.of(Key.whole(task)).filter(key -> !listings.contains(key)),
+                        earlierRound(task).filter(key -> !commits.contains(key)));
             case PUBLISH ->
                 IntStream.range(0, task.count())
                         .mapToObj(index -> new Key(task.vertex(), task.epoch(), index))
@@ -111,6 +116,12 @@ public final class ModelStore {
                                 .anyMatch(key -> commits.contains(key) ? corrupt.contains(key) : slice.committed()))
                 .map(InputSlice::from)
                 .findFirst();
+    }
+
+    private static Stream<Key> earlierRound(TaskAssignment task) {
+        return Stream.ofNullable(task.schemasFrom())
+                .flatMap(round -> IntStream.range(0, round.tasks())
+                        .mapToObj(index -> new Key(task.vertex(), round.epoch(), index)));
     }
 
     public void corrupt(String vertex, int epoch, int task) {
@@ -132,6 +143,9 @@ public final class ModelStore {
                 boolean whole = IntStream.range(0, task.count())
                         .allMatch(index -> isCommitted(task.vertex(), task.epoch(), index));
                 check(whole, () -> "published before every task had committed: " + task);
+                check(
+                        schemas.areSettled(task.vertex(), task.epoch()),
+                        () -> "published before its schemas were settled: " + task);
                 published.add(task.vertex());
             }
             case CLEAN -> {

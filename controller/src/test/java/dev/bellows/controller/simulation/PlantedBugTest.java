@@ -23,6 +23,7 @@ class PlantedBugTest {
             acts before the status is written | kube/GraphPass.java  | write(plan);         | actOnBatch(plan, owner); write(plan);
             writes without a version check    | kube/GraphPass.java  | resource.setStatus(  | resource.getMetadata().setResourceVersion(null); resource.setStatus(
             frees the slot of a stopping pod  | batch/Pass.java      | - leaving().size();  | ;
+            commits whatever the schemas are  | batch/Outcomes.java  | && SchemaRounds.areSettled(pass, together) | && true
             """)
     void theSimulationFindsAControllerThat(String bug, String file, String sound, String faulty, @TempDir Path folder)
             throws Exception {

@@ -53,6 +53,7 @@ final class Simulation {
                 isStraggler(seed, task) ? 50 : 1 + Math.floorMod(Objects.hash(seed, task.vertex(), task.index()), 3);
         cluster.pieceBytes = (task, partition) ->
                 Math.floorMod(Objects.hash(seed, task.vertex(), partition), 4) == 0 ? 5_000 : 100L * task.index();
+        cluster.store.schemas.roundsNeeded = vertex -> Math.max(0, Math.floorMod(Objects.hash(seed, vertex), 7) - 4);
         cluster.listedBytes = Math.max(0, random.nextInt(5_000) - 500);
         limitRoom();
     }
@@ -79,6 +80,7 @@ final class Simulation {
                 user.mendAndResume();
             }
             operator.reconcileIfDue();
+            Invariants.checkCommits(server, cluster.store);
             if (operator.isSettled()) {
                 if (user.hasDeleted() || server.status().phase() == Phase.SUCCEEDED) {
                     checkEnd();
