@@ -1,0 +1,104 @@
+package dev.bellows.upgrade;
+
+import dev.bellows.controller.batch.Planner;
+import dev.bellows.controller.batch.PlannerSettings;
+import dev.bellows.controller.plan.Action;
+import dev.bellows.controller.plan.Observation;
+import dev.bellows.controller.plan.ObservedPod;
+import dev.bellows.controller.plan.Plan;
+import dev.bellows.controller.plan.PodId;
+import dev.bellows.controller.stored.StoredGraph;
+import dev.bellows.crd.manifest.Manifests;
+import dev.bellows.crd.status.JobGraphStatus;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.plugin.PluginFolder;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.TaskReport;
+import dev.bellows.model.task.WorkerEnvironment;
+import dev.bellows.runtime.task.BatchTask;
+import dev.bellows.runtime.task.TaskHost;
+import dev.bellows.runtime.task.TaskProgress;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+
+/**
+ * Runs a folder's {@code graph.yaml}, which must have one slot, a pod at a time with the real planner and worker. It
+ * keeps all that a cluster would in that folder, so another release can take over after any step.
+ */
+final class SteppedRun {
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+    private final Planner planner = new Planner(PlannerSettings.CLUSTER, PluginFolder.EMPTY);
+    private final Map<PodId, ObservedPod> pods = new LinkedHashMap<>();
+    private final Path folder;
+    private final Graph spec;
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+
+    SteppedRun(Path folder) throws IOException {
+        this.folder = folder;
+        this.spec = Manifests.check(Files.readString(folder.resolve("graph.yaml")))
+                .get(0)
+                .graph();
+    }
+
+    /** With a release's jars on the class path, this makes a sample: it takes a folder and a number of steps. */
+    public static void main(String[] arguments) throws IOException {
+        var run = new SteppedRun(Path.of(arguments[0]));
+        for (int step = 0; step < Integer.parseInt(arguments[1]); step++) {
+            run.runPods(run.plan());
+        }
+        run.plan();
+    }
+
+    JobGraphStatus status() throws IOException {
+        Path file = folder.resolve("status.json");
+        return Files.exists(file)
+                ? JSON.unmarshal(Files.readString(file), JobGraphStatus.class)
+                : JobGraphStatus.INITIAL;
+    }
+
+    Plan plan() throws IOException {
+        Path graphFile = folder.resolve("graph.json.gz");
+        Graph stored = Files.exists(graphFile) ? StoredGraph.decode(Files.readAllBytes(graphFile)) : null;
+        now = now.plusSeconds(10);
+        Plan plan = planner.plan(spec, status(), new Observation(1, List.copyOf(pods.values()), false, stored), now);
+        Files.write(graphFile, StoredGraph.encode(Objects.requireNonNull(plan.graph())));
+        Files.writeString(folder.resolve("status.json"), JSON.asJson(plan.status()));
+        return plan;
+    }
+
+    void runPods(Plan plan) throws IOException {
+        for (Action action : plan.actions()) {
+            if (action instanceof Action.StartPod start) {
+                TaskReport report = run(Objects.requireNonNull(plan.graph()), start.assignment());
+                pods.put(start.id(), ObservedPod.ended(start.id(), report, now, now));
+            } else if (action instanceof Action.DeletePod delete) {
+                pods.remove(delete.id());
+            }
+        }
+    }
+
+    private TaskReport run(Graph graph, TaskAssignment task) throws IOException {
+        var volume = new ShuffleChoice(
+                "volume", Map.of("path", folder.resolve("store").toString()));
+        var pod = WorkerEnvironment.Pod.local(UUID.randomUUID().toString(), null);
+        var environment = new WorkerEnvironment(graph.name(), "run", task, volume, Map.of(), pod);
+        try (OutputStream printed = Files.newOutputStream(
+                folder.resolve("printed"), StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            var host = new TaskHost(folder, folder.resolve("tmp"), 64 << 20, printed, Map.of(), new TaskProgress());
+            return BatchTask.run(VertexPlan.of(graph, task.vertex()), environment, host);
+        }
+    }
+}
