@@ -63,7 +63,7 @@ final class Rehearsal {
                             write("text", Format.TEXT)),
                     vertex("csv", List.of(), read("csv", Map.of("id", ColumnType.INT, "price", ColumnType.DECIMAL))),
                     vertex("json", List.of(), read("json.gz", Map.of())),
-                    vertex("parquet", List.of(), read("parquet", Map.of())),
+                    vertex("parquet", List.of(), read("parquet", Map.of()), new Operation.Sql("SELECT id FROM input")),
                     vertex("text", List.of(), read("text/*.txt", Map.of()), new Operation.Print(Format.TEXT)),
                     vertex(
                             "join",
