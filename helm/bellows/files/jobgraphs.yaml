@@ -567,9 +567,11 @@ spec:
                                   type: "string"
                                 type: "array"
                               format:
-                                description: "How a record is written as a line, and\
-                                  \ read back. Default: JsonLines."
+                                description: "How records go to the program and come\
+                                  \ back: one a line, or with Pipe as an Arrow IPC\
+                                  \ stream. Default: JsonLines."
                                 enum:
+                                - "Arrow"
                                 - "Bytes"
                                 - "Csv"
                                 - "JsonLines"
@@ -717,6 +719,7 @@ spec:
                                 description: "Default: by each file's extension, or\
                                   \ JsonLines for a topic."
                                 enum:
+                                - "Arrow"
                                 - "Bytes"
                                 - "Csv"
                                 - "JsonLines"
@@ -773,6 +776,7 @@ spec:
                                 description: "Default: by the path's extension, else\
                                   \ JsonLines."
                                 enum:
+                                - "Arrow"
                                 - "Bytes"
                                 - "Csv"
                                 - "JsonLines"

@@ -23,6 +23,7 @@ final class EndpointSteps {
 
     static Operation read(ReadSpec spec, Mode mode, Place place) {
         place.refuseIf((spec.path() == null) == (spec.topic() == null), "needs either a path or a topic");
+        place.at("format").refuseIf(spec.format() == Format.ARROW, "Arrow is only for exec steps");
         spec.columns()
                 .keySet()
                 .forEach(name -> Values.fieldNameAsKey(name, place.at("columns").at(name)));
@@ -77,6 +78,7 @@ final class EndpointSteps {
 
     static Operation write(WriteSpec spec, Mode mode, Place place) {
         place.refuseIf((spec.path() == null) == (spec.topic() == null), "needs either a path or a topic");
+        place.at("format").refuseIf(spec.format() == Format.ARROW, "Arrow is only for exec steps");
         if (spec.topic() != null || STANDARD_OUTPUT.equals(spec.path())) {
             place.at("partitionBy").refuseIf(!spec.partitionBy().isEmpty(), "is only for files");
             place.at("ifExists").refuseIf(spec.ifExists() != null, "is only for files");

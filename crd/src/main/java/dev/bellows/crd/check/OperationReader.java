@@ -62,9 +62,11 @@ final class OperationReader {
                         mode == Mode.STREAM && protocol == Protocol.PIPE,
                         "a stream needs Reply, which tells when a record is done");
         place.at("format")
+                .refuseIf(format == Format.PARQUET || format == Format.BYTES, "must be JsonLines, Csv, Text or Arrow");
+        place.at("format")
                 .refuseIf(
-                        format == Format.PARQUET || format == Format.BYTES,
-                        "must be a format with one record a line: JsonLines, Csv or Text");
+                        format == Format.ARROW && (mode == Mode.STREAM || protocol == Protocol.REPLY),
+                        "Arrow is only for the protocol Pipe in a batch vertex; use JsonLines");
         Duration timeout = Objects.requireNonNullElse(
                 Values.positiveDuration(spec.timeout(), place.at("timeout")),
                 protocol == Protocol.PIPE ? Duration.ofMinutes(5) : Duration.ofSeconds(30));

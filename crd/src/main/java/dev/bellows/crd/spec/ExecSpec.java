@@ -13,7 +13,9 @@ public record ExecSpec(
         @JsonPropertyDescription("The program and its arguments. No shell is involved.") @Required
         List<String> command,
 
-        @JsonPropertyDescription("How a record is written as a line, and read back. Default: JsonLines.") @Nullable
+        @JsonPropertyDescription(
+                "How records go to the program and come back: one a line, or with Pipe as an Arrow IPC stream. Default: JsonLines.")
+        @Nullable
         Format format,
 
         @JsonPropertyDescription(

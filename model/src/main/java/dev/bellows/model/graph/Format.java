@@ -12,5 +12,7 @@ public enum Format {
     @JsonProperty("Parquet")
     PARQUET,
     @JsonProperty("Bytes")
-    BYTES
+    BYTES,
+    @JsonProperty("Arrow")
+    ARROW
 }

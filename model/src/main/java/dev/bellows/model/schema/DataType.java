@@ -62,6 +62,19 @@ public sealed interface DataType
         return change.apply(this);
     }
 
+    /** The type that Parquet and Arrow get. Neither has huge integers, and a record's own timestamp gets its zone. */
+    default DataType exported() {
+        return mapLeaves(leaf -> {
+            if (leaf == ScalarType.HUGEINT || leaf == ScalarType.UHUGEINT) {
+                return new Decimal(Decimal.MAX_PRECISION, 0, false);
+            }
+            if (leaf == ScalarType.INSTANT_NS) {
+                return ScalarType.TIMESTAMPTZ_NS;
+            }
+            return leaf == ScalarType.INSTANT ? ScalarType.TIMESTAMPTZ : leaf;
+        });
+    }
+
     default boolean anyLeaf(Predicate<DataType> test) {
         if (this instanceof ListOf list) {
             return list.element().anyLeaf(test);

@@ -98,7 +98,11 @@ final class TaskContext {
     }
 
     RuntimeException refusal(String step, String problem) {
-        return isOnlyTask || schemas.areFinal() ? StepFailure.permanent(step, problem) : new UnsettledSchemaException();
+        return unlessUnsettled(StepFailure.permanent(step, problem));
+    }
+
+    RuntimeException unlessUnsettled(StepFailure failure) {
+        return isOnlyTask || schemas.areFinal() ? failure : new UnsettledSchemaException();
     }
 
     RowSpool newSpool() {

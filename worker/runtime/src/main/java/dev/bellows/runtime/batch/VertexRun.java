@@ -22,6 +22,7 @@ import dev.bellows.runtime.edge.RowSpool;
 import dev.bellows.runtime.exec.Edges;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Resources;
+import dev.bellows.runtime.exec.StepFailure;
 import dev.bellows.runtime.format.RecordWriters;
 import dev.bellows.runtime.row.CaseWarnings;
 import dev.bellows.runtime.step.Generator;
@@ -30,6 +31,7 @@ import dev.bellows.runtime.table.Database;
 import dev.bellows.runtime.table.KeySql;
 import dev.bellows.runtime.table.Table;
 import dev.bellows.runtime.table.TableWidening;
+import dev.bellows.runtime.user.ArrowStep;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -258,7 +260,7 @@ public final class VertexRun {
                 task, name, aggregate, isMerged ? all : PartialAggregates.merge(task, name, aggregate, all));
     }
 
-    private Records program(Step step, Records input) {
+    private Records program(Step step, Records input) throws IOException {
         List<String> key = step.operation().groupingKey();
         Records grouped = input;
         if (!key.isEmpty()) {
@@ -269,8 +271,22 @@ public final class VertexRun {
                             "the key '" + field + "'", table.schema().typeOf(field))));
             grouped = new TableRecords(task, "groups of " + step.name(), KeySql.sorted(task.database(), table, key));
         }
+        if (step.operation() instanceof Operation.Exec exec && exec.format() == Format.ARROW) {
+            return arrowProgram(step, exec, task.settle("input of " + step.name(), grouped.table()));
+        }
         Operator operator = RecordSteps.program(step, plan.mode(), access.userCode());
         return new RowRecords(task.database(), TableSchema.UNSEEN, task.apply(step.name(), operator, grouped.rows()));
+    }
+
+    private Records arrowProgram(Step step, Operation.Exec exec, Table input) throws IOException {
+        try {
+            return new TableRecords(
+                    task, step.name(), ArrowStep.run(step.name(), exec, access.userCode(), task.database(), input));
+        } catch (StepFailure e) {
+            // The program may have missed a column that only another task has met. An edge gives all tasks the same.
+            boolean followsStep = step.inputs().stream().anyMatch(each -> each.kind() == Step.Input.Kind.STEP);
+            throw followsStep && !Thread.currentThread().isInterrupted() ? task.unlessUnsettled(e) : e;
+        }
     }
 
     /** Those of the records that a write step can write, and so passes on. */

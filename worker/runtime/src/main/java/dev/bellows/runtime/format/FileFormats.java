@@ -34,7 +34,7 @@ public final class FileFormats {
             case CSV -> ".csv";
             case JSON_LINES -> ".jsonl";
             case PARQUET -> ".parquet";
-            case BYTES -> throw new IllegalArgumentException("Bytes is a format of topics");
+            case BYTES, ARROW -> throw new IllegalArgumentException(format + " is not a format of files");
         };
     }
 }

@@ -1,7 +1,6 @@
 package dev.bellows.runtime.format;
 
 import dev.bellows.model.schema.Column;
-import dev.bellows.model.schema.DataType;
 import dev.bellows.model.schema.ScalarType;
 import dev.bellows.model.schema.TypeText;
 import dev.bellows.runtime.files.Compression;
@@ -46,7 +45,7 @@ public final class ParquetOutput {
     }
 
     private static String value(String value, Column column) {
-        String cast = Sql.cast(value, column.type().mapLeaves(ParquetOutput::inFile));
+        String cast = Sql.cast(value, column.type().exported());
         if (!column.type().anyLeaf(leaf -> leaf == ScalarType.INTERVAL)) {
             return cast;
         }
@@ -54,16 +53,5 @@ public final class ParquetOutput {
                 + column.name() + "': convert it to a number or to text");
         return "CASE WHEN regexp_matches(%s::VARCHAR, ':\\d\\d\\.\\d{4}') THEN error(%s) ELSE %s END"
                 .formatted(value, refusal, cast);
-    }
-
-    /** DuckDB would write a huge integer as a double. */
-    private static DataType inFile(DataType leaf) {
-        if (leaf == ScalarType.HUGEINT || leaf == ScalarType.UHUGEINT) {
-            return new DataType.Decimal(DataType.Decimal.MAX_PRECISION, 0, false);
-        }
-        if (leaf == ScalarType.INSTANT_NS) {
-            return ScalarType.TIMESTAMPTZ_NS;
-        }
-        return leaf == ScalarType.INSTANT ? ScalarType.TIMESTAMPTZ : leaf;
     }
 }

@@ -47,7 +47,7 @@ public final class RecordFormat {
                 case BYTES -> new Row(BYTES, new Object[] {bytes});
                 case JSON_LINES -> records.json(bytes);
                 case CSV -> records.csv(bytes);
-                case PARQUET -> throw new IllegalArgumentException("Parquet is a format of files");
+                case PARQUET, ARROW -> throw new IllegalArgumentException(format + " has no single records");
             };
         } catch (BadRecordException | IOException e) {
             throw new BadRecordException(String.valueOf(e.getMessage()), Utf8.lenient(bytes, 0, bytes.length));
@@ -61,7 +61,7 @@ public final class RecordFormat {
             case BYTES -> bytes(onlyValue(row, BYTES.name(0)));
             case JSON_LINES -> json(row);
             case CSV -> csv(row);
-            case PARQUET -> throw new IllegalArgumentException("Parquet is a format of files");
+            case PARQUET, ARROW -> throw new IllegalArgumentException(format + " has no single records");
         };
     }
 

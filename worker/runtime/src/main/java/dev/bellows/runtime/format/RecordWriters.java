@@ -50,7 +50,7 @@ public final class RecordWriters {
             case JSON_LINES ->
                 new JsonLinesWriter(JsonValues.FACTORY.createGenerator(out).setRootValueSeparator(null));
             case CSV -> new CsvWriter(out, Schema.of(header), escape);
-            case PARQUET, BYTES -> throw new IllegalArgumentException(format + " is not a format of text files");
+            case PARQUET, BYTES, ARROW -> throw new IllegalArgumentException(format + " is not a format of text files");
         };
     }
 

@@ -7,6 +7,7 @@ import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.user.ProgramStreams.Until;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -17,8 +18,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A running program that takes lines and gives lines. Whatever goes wrong with it is a {@link StepFailure}. */
+/** A running program that takes and gives lines or bytes. Whatever goes wrong with it is a {@link StepFailure}. */
 final class Program implements AutoCloseable {
+    private static final byte[] LINE_END = {'\n'};
     private static final long RUNNING_GRACE_MILLIS = 500;
     private static final long EXITING_GRACE_MILLIS = 5_000;
 
@@ -63,7 +65,11 @@ final class Program implements AutoCloseable {
             }
         }
         unsent.writeBytes(line);
-        unsent.write('\n');
+        return write(LINE_END, 0, 1);
+    }
+
+    boolean write(byte[] bytes, int offset, int length) {
+        unsent.write(bytes, offset, length);
         return unsent.size() >= ProgramStreams.CHUNK_BYTES;
     }
 
@@ -98,6 +104,12 @@ final class Program implements AutoCloseable {
             }
             chunk = next;
             position = 0;
+        }
+    }
+
+    void copyOutput(Until until, OutputStream target) throws IOException {
+        for (byte[] next = receive(until); next != null; next = receive(until)) {
+            target.write(next);
         }
     }
 

@@ -68,7 +68,8 @@ public final class TextReader implements SplitReader {
                     new JsonRowParser(
                             isArray ? new JsonArrayScanner(file) : rows.scannerAt(start),
                             new JsonObjects(read.columns(), values));
-                case PARQUET, BYTES -> throw new IllegalArgumentException(format + " is not a format of text files");
+                case PARQUET, BYTES, ARROW ->
+                    throw new IllegalArgumentException(format + " is not a format of text files");
             };
             var conventions = new Conventions(opener, rows.dialect().delimiter == ';');
             var values = new ValueParser(conventions::decimalMark, conventions::dayOrder);
