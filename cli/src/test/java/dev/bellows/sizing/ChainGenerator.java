@@ -180,6 +180,11 @@ final class ChainGenerator {
         if (fields.contains("avg")) {
             totals = add(totals, "set: {v: 'r.w == null ? null : dyn(int(r.w * 100.0) + r.v)'}");
         }
+        for (String name : List.of("k", "j")) {
+            if (!input.key().contains(name) && !fields.contains(name + ":")) {
+                totals = add(totals, "set: {%s: 'null'}".formatted(name));
+            }
+        }
         return add(totals, "select: [k, j, v]").withMostRows(1 + (window.isEmpty() ? 1 : 2) * totals.mostRows());
     }
 

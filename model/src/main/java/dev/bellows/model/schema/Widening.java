@@ -112,12 +112,10 @@ public final class Widening {
         return type instanceof Decimal decimal && decimal.measured();
     }
 
-    /** All narrower integers count as a BIGINT, so that it makes no difference which of them were widened first. */
     private static int integerDigits(DataType type) {
         return type instanceof Decimal decimal
                 ? decimal.integerDigits()
-                : (int) Math.ceil(
-                        Math.max(ScalarType.BIGINT.valueBits(), ((ScalarType) type).valueBits()) * Math.log10(2));
+                : (int) Math.ceil(((ScalarType) type).valueBits() * Math.log10(2));
     }
 
     private static int scale(DataType type) {

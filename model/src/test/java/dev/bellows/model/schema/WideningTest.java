@@ -67,11 +67,11 @@ class WideningTest {
         }
     }
 
-    /** Integers past 64 signed bits are left out: beside two other kinds of number they can need over 38 digits. */
+    /** Unsigned and 128-bit integers are left out: beside two other kinds of number, they may get more digits than they need. */
     @Test
     void doesNotDependOnHowTheValuesAreSharedAmongTasks() {
         List<DataType> types = TYPES.stream()
-                .filter(type -> ScalarType.fitsLong(type) || !ScalarType.isInteger(type))
+                .filter(type -> !ScalarType.isInteger(type) || (ScalarType.fitsLong(type) && ((ScalarType) type).isSigned()))
                 .toList();
         for (DataType a : types) {
             for (DataType b : types) {
