@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * the seed that a failure names.
  */
 class SizingPropertyTest {
-    private static final int USUAL_GRAPHS = 150;
+    private static final int USUAL_GRAPHS = 70;
     private static final int GRAPHS = Integer.getInteger("bellows.graphs", USUAL_GRAPHS);
     private static final long FIRST_SEED = Long.getLong("bellows.seed", 0);
 

@@ -138,6 +138,21 @@ class ColumnTypesTest {
     }
 
     @Test
+    void aTaskThatMetNoRecordHasNoSayInTheTypes() throws IOException, SQLException {
+        cli.write("in/a.jsonl", "{\"sizes\": [7]}\n");
+
+        Cli.Result result = cli.call("run", cli.manifest("""
+                vertices:
+                  - {name: a, parallelism: 3, steps: [{read: {path: in}}, {sql: 'SELECT sizes[1] AS size FROM input'}]}
+                  - {name: b, parallelism: 1, steps: [{write: {path: out, format: Parquet}}]}
+                edges: [{from: a, to: b}]
+                """));
+
+        assertThat(result.exit()).as(result.err()).isZero();
+        assertThat(duckDb.columnsOf(parts().get(0))).isEqualTo("[size BIGINT]");
+    }
+
+    @Test
     void anEmptyResultIsAFileWithItsColumns() throws IOException, SQLException {
         parquet("a.parquet", "SELECT 1::SMALLINT AS id, DATE '2024-01-01' AS day");
 

@@ -71,7 +71,8 @@ class WideningTest {
     @Test
     void doesNotDependOnHowTheValuesAreSharedAmongTasks() {
         List<DataType> types = TYPES.stream()
-                .filter(type -> !ScalarType.isInteger(type) || (ScalarType.fitsLong(type) && ((ScalarType) type).isSigned()))
+                .filter(type ->
+                        !ScalarType.isInteger(type) || (ScalarType.fitsLong(type) && ((ScalarType) type).isSigned()))
                 .toList();
         for (DataType a : types) {
             for (DataType b : types) {

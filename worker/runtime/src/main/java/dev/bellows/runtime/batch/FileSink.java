@@ -135,7 +135,7 @@ final class FileSink {
         }
         Path draft = task.database().newPath("output");
         long count = ParquetOutput.write(task.database(), table, compression, draft);
-        if (count > 0 || target.isFirstTask()) {
+        if (count > 0 || target.writesEmptyFile()) {
             try (OutputStream out = stage(folder, count > 0)) {
                 Files.copy(draft, out);
             }
@@ -146,7 +146,7 @@ final class FileSink {
 
     private long writeRows(String folder, List<String> header, RowCursor rows) throws IOException {
         Row row = rows.next();
-        if (row == null && !(write.format() == Format.CSV && !header.isEmpty() && target.isFirstTask())) {
+        if (row == null && !(write.format() == Format.CSV && !header.isEmpty() && target.writesEmptyFile())) {
             return 0;
         }
         long count = 0;

@@ -6,6 +6,6 @@ import dev.bellows.runtime.publish.OutputFolder;
  * Where one attempt's files go.
  *
  * @param prefix how their names start
- * @param isFirstTask whether this task writes a file with only the columns when it has no rows
+ * @param writesEmptyFile whether this task writes a file with only the columns when it has no rows
  */
-public record FileTarget(OutputFolder folder, String attempt, String prefix, boolean isFirstTask) {}
+public record FileTarget(OutputFolder folder, String attempt, String prefix, boolean writesEmptyFile) {}

@@ -14,6 +14,7 @@ import dev.bellows.model.schema.StepColumns;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.TaskReport;
+import dev.bellows.runtime.batch.TaskSchemas.Agreement;
 import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.EdgeReader;
@@ -202,16 +203,21 @@ public final class VertexRun {
     /** The inputs as one, if they have the columns that the step names. */
     private Records checked(Step step, List<Records> inputs) {
         List<Records> owned = ownInputs(step, inputs);
-        Records all = owned.size() == 1
-                ? owned.get(0)
-                : new TableRecords(
-                        task,
-                        "inputs of " + step.name(),
-                        TableWidening.union(
-                                task.database(),
-                                owned.stream().map(Records::table).toList()));
+        Records all = owned.size() == 1 ? owned.get(0) : union(step, owned);
         task.refuse(step.name(), ColumnChecks.problem(step.operation(), all.known()));
         return all;
+    }
+
+    /** The first input gives the order of the columns, also in a task that has none of its records. */
+    private Records union(Step step, List<Records> inputs) {
+        List<Table> tables = new ArrayList<>();
+        for (Records input : inputs) {
+            Table table = input.table();
+            String place = "input " + tables.size() + " of " + step.name();
+            tables.add(
+                    TableWidening.widen(task.database(), table, task.settle(place, Agreement.NAMES, table.schema())));
+        }
+        return new TableRecords(task, "inputs of " + step.name(), TableWidening.union(task.database(), tables));
     }
 
     /** Replicated records are the first task's to merge. The others still take their columns. */

@@ -42,6 +42,10 @@ public final class EdgeReader implements Closeable {
     private final StoreLayout layout;
     private final Map<String, TableSchema> parsed = new HashMap<>();
     private final Map<Integer, TableSchema> schemasByProducer = new TreeMap<>();
+
+    /** Of those that met no record. A query over columns that no record has shown can give any type. */
+    private final Map<Integer, TableSchema> schemasOfIdleProducers = new TreeMap<>();
+
     private final Map<List<Integer>, Arrival> arriving = new HashMap<>();
     private final List<Arrival> arrived = new ArrayList<>();
     private @Nullable BlockReader pipe;
@@ -86,7 +90,7 @@ public final class EdgeReader implements Closeable {
         awaitPipeEnd();
         List<Table> tables = new ArrayList<>(taken);
         tables.addAll(takeArrived());
-        List<TableSchema> schemas = new ArrayList<>(schemasByProducer.values());
+        List<TableSchema> schemas = new ArrayList<>(producersSchemas());
         tables.forEach(table -> schemas.add(table.schema()));
         return TableWidening.union(database, tables, TableSchema.unionOf(schemas));
     }
@@ -181,7 +185,7 @@ public final class EdgeReader implements Closeable {
     private void noteEnd(int producer, @Nullable String digest, String schema) {
         schemaDigest = TaskReport.mergeDigests(schemaDigest, digest);
         if (!schema.isEmpty()) {
-            schemasByProducer.put(producer, parse(schema));
+            (digest == null ? schemasOfIdleProducers : schemasByProducer).put(producer, parse(schema));
         }
     }
 
@@ -205,7 +209,11 @@ public final class EdgeReader implements Closeable {
 
     /** Of all that the producers sent, to any task. Complete once the edge has ended. */
     public TableSchema schema() {
-        return TableSchema.unionOf(List.copyOf(schemasByProducer.values()));
+        return TableSchema.unionOf(producersSchemas());
+    }
+
+    private List<TableSchema> producersSchemas() {
+        return List.copyOf((schemasByProducer.isEmpty() ? schemasOfIdleProducers : schemasByProducer).values());
     }
 
     /** False if the producers found different schemas, so that they will run again and this task with them. */

@@ -103,10 +103,10 @@ final class PublishRole {
         }
     }
 
-    /** If no task had a record, that is the file that has only the columns. */
+    /** If no task had a record, that is the last file that has only the columns. */
     private List<StagedFile> filesOf(Step step) {
         List<StagedFile> files = new ArrayList<>();
-        List<StagedFile> empty = new ArrayList<>();
+        List<StagedFile> empty = List.of();
         for (Commit commit : commits) {
             commit.files()
                     .getOrDefault(step.name(), List.of())
@@ -115,7 +115,7 @@ final class PublishRole {
                     ? null
                     : commit.schemas().emptyFiles().get(step.name());
             if (name != null) {
-                empty.add(new StagedFile(commit.attempt(), name));
+                empty = List.of(new StagedFile(commit.attempt(), name));
             }
         }
         return files.isEmpty() ? empty : files;

@@ -125,7 +125,10 @@ final class RunRole implements TaskAccess {
         String token = StoreLayout.digest(task.environment().run() + "/" + id() + "/" + step.name());
         String index = Integer.toString(assignment().index());
         String prefix = FolderLayout.PART + "0".repeat(Math.max(0, 5 - index.length())) + index + "-" + token;
-        return new FileTarget(task.outputOf(step), id(), prefix, assignment().index() == 0);
+        // Only the first writes rows that all tasks have, and only the last is sure of a producer on a Forward edge.
+        boolean isFirstOrLast = assignment().index() == 0
+                || assignment().index() == assignment().count() - 1;
+        return new FileTarget(task.outputOf(step), id(), prefix, isFirstOrLast);
     }
 
     @Override
