@@ -52,15 +52,41 @@ class ArrowExecIT {
 
     @Test
     void aDurationIsNotRounded() {
-        String program = """
-                table = pa.table({"spans": pa.array([[%d]], pa.list_(pa.duration("ns")))})
-                with pa.ipc.new_stream(sys.stdout.buffer, table.schema) as out:
-                    out.write_table(table)
-                """;
+        String program = printing("'spans': pa.array([[%d]], pa.list_(pa.duration('ns')))");
         String query = "SELECT epoch_us(spans[1]) AS us FROM input";
 
         assertThat(run(program.formatted(2000), query).out().lines()).containsExactly("{\"us\":2}");
         assertThat(run(program.formatted(2001), query).err()).contains("microsecond");
+    }
+
+    @Test
+    void extensionsZonesAndDictionariesComeBack() {
+        String columns = """
+                "u": pa.array([bytes(16)] * 2, pa.uuid()), "z": pa.array([0, 1], pa.timestamp("s", "Europe/Oslo")),
+                "d": pa.chunked_array([pa.array([text]).dictionary_encode() for text in "ab"])""";
+
+        Cli.Result result = run(printing(columns), "SELECT typeof(u) AS u, z::VARCHAR AS z, d FROM input");
+
+        assertThat(result.out().lines())
+                .as(result.err())
+                .containsExactly(
+                        "{\"u\":\"UUID\",\"z\":\"1970-01-01 00:00:00+00\",\"d\":\"a\"}",
+                        "{\"u\":\"UUID\",\"z\":\"1970-01-01 00:00:01+00\",\"d\":\"b\"}");
+    }
+
+    @Test
+    void aTypeThatNoColumnHoldsIsRefused() {
+        assertThat(run(printing("'wide': pa.array([1], pa.decimal256(50, 0))"), "FROM input")
+                        .err())
+                .contains("printed an Arrow stream that cannot be read", "Decimal");
+    }
+
+    private static String printing(String columns) {
+        return """
+                table = pa.table({%s})
+                with pa.ipc.new_stream(sys.stdout.buffer, table.schema) as out:
+                    out.write_table(table)
+                """.formatted(columns);
     }
 
     private Cli.Result run(String program, String query) {

@@ -94,7 +94,11 @@ public final class ArrowTables {
             String stored = database.newTableName();
             String view = stored.replace('.', '_');
             DuckDBConnection connection = database.newConnection();
-            connection.registerArrowStream(view, stream);
+            try {
+                connection.registerArrowStream(view, stream);
+            } catch (RuntimeException e) {
+                throw e.getCause() instanceof SQLException unsupported ? new DatabaseException(unsupported) : e;
+            }
             database.execute(connection, "CREATE TABLE " + stored + " AS FROM " + view);
             database.execute(connection, "DROP VIEW " + view);
             database.release(connection);
