@@ -6,8 +6,14 @@ public final class SparkWorkloads {
 
     public static void main(String[] arguments) {
         String workload = arguments[0];
-        SparkSession spark = SparkSession.builder()
-                .master("local[" + arguments[1] + "]")
+        SparkSession spark = localSession(arguments[1]);
+        spark.sql(query(spark, workload)).write().json("out/" + workload);
+        spark.stop();
+    }
+
+    static SparkSession localSession(String threads) {
+        return SparkSession.builder()
+                .master("local[" + threads + "]")
                 .config("spark.sql.shuffle.partitions", "100")
                 .config("spark.sql.adaptive.enabled", "true")
                 .config("spark.ui.enabled", "false")
@@ -15,8 +21,6 @@ public final class SparkWorkloads {
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.driver.bindAddress", "127.0.0.1")
                 .getOrCreate();
-        spark.sql(query(spark, workload)).write().json("out/" + workload);
-        spark.stop();
     }
 
     private static String query(SparkSession spark, String workload) {
