@@ -11,9 +11,12 @@ import dev.bellows.runtime.table.Sql;
 import dev.bellows.runtime.table.Table;
 import dev.cel.common.ast.CelExpr;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Writes the commonest expressions in SQL, where that gives exactly what evaluating them would. They then run on
@@ -27,6 +30,7 @@ final class CelToSql {
     record Translation(String sql, DataType type, boolean mayFail) {}
 
     private final TableSchema schema;
+    private final Set<String> fieldsRead = new LinkedHashSet<>();
 
     private CelToSql(TableSchema schema) {
         this.schema = schema;
@@ -42,6 +46,27 @@ final class CelToSql {
 
     static Optional<Translation> condition(Expression expression, TableSchema schema) {
         return new CelToSql(schema).condition(ExpressionParser.parse(expression.source()));
+    }
+
+    /**
+     * Holds for every record that a translated condition keeps or fails on. Unlike a test of the result for null, it
+     * lets a scan skip row groups and folders. Only a null field can make a condition fail.
+     */
+    static String unlessFalse(Expression condition, TableSchema schema) {
+        return unlessFalse(ExpressionParser.parse(condition.source()), schema);
+    }
+
+    private static String unlessFalse(CelExpr expr, TableSchema schema) {
+        if (expr.getKind() == CelExpr.ExprKind.Kind.CALL && call(expr).name().equals("_&&_")) {
+            return call(expr).arguments().stream()
+                    .map(part -> unlessFalse(part, schema))
+                    .collect(Collectors.joining(" AND "));
+        }
+        var translator = new CelToSql(schema);
+        Translation part = translator.condition(expr).orElseThrow();
+        return part.mayFail()
+                ? "(" + part.sql() + " OR " + String.join(" IS NULL OR ", translator.fieldsRead) + " IS NULL)"
+                : part.sql();
     }
 
     /** A missing field is left to the rows, which warn of one in another letter case. */
@@ -68,13 +93,19 @@ final class CelToSql {
     }
 
     private Optional<Translation> field(CelExpr expr) {
+        Optional<Translation> field = fieldOrPart(expr);
+        field.ifPresent(read -> fieldsRead.add(read.sql()));
+        return field;
+    }
+
+    private Optional<Translation> fieldOrPart(CelExpr expr) {
         Optional<String> name = RecordFields.fieldRead(expr);
         if (name.isPresent()
                 || expr.getKind() != CelExpr.ExprKind.Kind.SELECT
                 || expr.select().testOnly()) {
             return name.flatMap(this::column);
         }
-        return field(expr.select().operand()).flatMap(owner -> {
+        return fieldOrPart(expr.select().operand()).flatMap(owner -> {
             var fields =
                     TableSchema.closed(owner.type() instanceof DataType.Struct struct ? struct.fields() : List.of());
             int position = fields.indexOf(expr.select().field());

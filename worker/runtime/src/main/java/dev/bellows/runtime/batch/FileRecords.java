@@ -26,34 +26,44 @@ import org.jspecify.annotations.Nullable;
 final class FileRecords implements Records {
     private final TaskContext task;
     private final String step;
-    private final List<InputFile> files = new ArrayList<>();
+    private final List<InputFile> files;
     private final TableSchema known;
     private final Form form;
 
     FileRecords(TaskContext task, String step, ReadFiles read, FileShare share, FileStores stores) throws IOException {
         this.task = task;
         this.step = step;
+        List<Split> samples =
+                share.sample().stream().map(file -> new Split(file, 0, 0)).toList();
+        List<InputFile> all = new ArrayList<>(open(read, samples, stores));
+        this.files = open(read, share.splits(), stores);
+        all.addAll(files);
         List<TableSchema> schemas = new ArrayList<>();
-        for (StoredFile sample : share.sample()) {
-            schemas.addAll(open(read, new Split(sample, 0, 0), stores).schema().stream()
-                    .toList());
-        }
-        for (Split split : share.splits()) {
-            InputFile file = open(read, split, stores);
-            files.add(file);
-            schemas.addAll(file.schema().stream().toList());
+        for (InputFile file : all) {
+            file.schema().ifPresent(schemas::add);
         }
         this.known = task.settle("files of " + step, Agreement.NONE, TableSchema.unionOf(schemas));
         this.form = formOf(read, share.listing());
     }
 
-    private InputFile open(ReadFiles read, Split split, FileStores stores) throws IOException {
-        Format format = FileFormats.of(read, split.file().path());
-        return task.resources()
-                .add(
-                        format == Format.PARQUET
-                                ? new ParquetInput(task.database(), stores, read, split)
-                                : new TextInput(task.database(), stores, read, format, split));
+    private List<InputFile> open(ReadFiles read, List<Split> splits, FileStores stores) throws IOException {
+        List<InputFile> opened = new ArrayList<>();
+        List<Split> parquet = new ArrayList<>();
+        for (int i = 0; i < splits.size(); i++) {
+            Format format = FileFormats.of(read, splits.get(i).file().path());
+            if (format != Format.PARQUET) {
+                opened.add(task.resources().add(new TextInput(task.database(), stores, read, format, splits.get(i))));
+                continue;
+            }
+            parquet.add(splits.get(i));
+            if (i + 1 == splits.size()
+                    || FileFormats.of(read, splits.get(i + 1).file().path()) != format) {
+                ParquetInput.open(task.database(), stores, read, parquet)
+                        .forEach(input -> opened.add(task.resources().add(input)));
+                parquet.clear();
+            }
+        }
+        return opened;
     }
 
     /** By the whole listing, so that every task takes the same way. */

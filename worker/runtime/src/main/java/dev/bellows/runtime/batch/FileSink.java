@@ -13,6 +13,7 @@ import dev.bellows.runtime.format.ParquetOutput;
 import dev.bellows.runtime.format.RecordWriter;
 import dev.bellows.runtime.format.RecordWriters;
 import dev.bellows.runtime.publish.StagedFile;
+import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Field;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
@@ -28,14 +29,22 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A step that writes files, one for each partition. They wait in the output folder until they are published. */
 final class FileSink {
     /** No expression or header can name this field. */
     private static final String FOLDER_FIELD = "\0folder";
+
+    private static final Column FOLDER = Column.of(FOLDER_FIELD, ScalarType.VARCHAR);
 
     private final TaskContext task;
     private final String step;
@@ -69,9 +78,15 @@ final class FileSink {
 
     /** Returns how many records it wrote. */
     long write(Records input) throws IOException {
+        boolean isPartitioned = !write.partitionBy().isEmpty();
+        if (isPartitioned
+                && input.form() == Records.Form.TABLE
+                && !RecordWriters.mayReject(write.format(), contentOf(input.known()))) {
+            return writeByDistinctValues(input.table());
+        }
         Records records = mayReject(write, input.known()) ? placed(input) : input;
-        if (!write.partitionBy().isEmpty()) {
-            return writePartitions(task.settle("output of " + step, records.table()));
+        if (isPartitioned) {
+            return writePartitions(records.table(), UnaryOperator.identity());
         }
         if (write.format() == Format.PARQUET) {
             return writeTable("", task.settle("output of " + step, records.table()));
@@ -86,41 +101,78 @@ final class FileSink {
         return writeTable("", task.settle("output of " + step, records.table()));
     }
 
+    private TableSchema contentOf(TableSchema schema) {
+        List<Column> kept = new ArrayList<>(schema.columns());
+        kept.removeIf(column ->
+                write.partitionBy().contains(column.name()) || column.name().equals(FOLDER_FIELD));
+        return new TableSchema(kept, schema.coverage());
+    }
+
     private Records placed(Records input) {
-        TableSchema known = input.known();
-        List<Column> kept = new ArrayList<>(known.columns());
-        kept.removeIf(column -> write.partitionBy().contains(column.name()));
-        if (!write.partitionBy().isEmpty()) {
-            kept.add(Column.of(FOLDER_FIELD, ScalarType.VARCHAR));
-        }
+        TableSchema content = contentOf(input.known());
         var placement = new Placement(write);
         return new RowRecords(
                 task.database(),
-                new TableSchema(kept, known.coverage()),
+                write.partitionBy().isEmpty() ? content : content.with(FOLDER),
                 task.apply(step, (position, row, out) -> out.emit(placement.of(row)), input.rows()));
     }
 
+    /** Only one record of each partition becomes a row, to name the folder. The others have the values' text. */
+    private long writeByDistinctValues(Table table) throws IOException {
+        String text = write.partitionBy().stream()
+                .map(name -> "nullif(" + table.column(name) + "::VARCHAR, '')")
+                .collect(Collectors.joining(", ", "to_json([", "])::VARCHAR"));
+        Function<TableSchema, Table> tagged = schema -> table.project(
+                schema.with(FOLDER),
+                i -> i < schema.columns().size()
+                        ? table.column(schema.columns().get(i).name())
+                        : text);
+        Table values = tagged.apply(TableSchema.closed(table.schema().columns().stream()
+                .filter(column -> write.partitionBy().contains(column.name()))
+                .toList()));
+        String distinct = "SELECT DISTINCT ON (" + values.column(FOLDER_FIELD) + ") * FROM (" + values.sql() + ")";
+        var placement = new Placement(write);
+        Map<String, String> folders = new HashMap<>();
+        List<String> unusable = new ArrayList<>();
+        task.forEach(step, task.rowsOf("folders of " + step, new Table(distinct, values.schema())), row -> {
+            String tag = String.valueOf(row.get(FOLDER_FIELD));
+            try {
+                folders.put(tag, placement.folderOf(row));
+            } catch (BadRecordException e) {
+                unusable.add(tag);
+            }
+        });
+        if (!unusable.isEmpty()) {
+            task.forEach(
+                    step,
+                    new TableRows(task.database(), table.where(text + " IN " + Sql.list(unusable))),
+                    placement::of);
+        }
+        Table placed = tagged.apply(contentOf(table.schema()));
+        return writePartitions(
+                unusable.isEmpty()
+                        ? placed
+                        : placed.where(placed.column(FOLDER_FIELD) + " NOT IN " + Sql.list(unusable)),
+                tag -> Objects.requireNonNull(folders.get(tag)));
+    }
+
     /** Sorted, so that the scan for each partition skips nearly all of the others. */
-    private long writePartitions(Table placed) throws IOException {
-        Table sorted = KeySql.sorted(task.database(), placed, List.of(FOLDER_FIELD));
-        TableSchema content = new TableSchema(
-                placed.schema().columns().stream()
-                        .filter(column -> !column.name().equals(FOLDER_FIELD))
-                        .toList(),
-                placed.schema().coverage());
+    private long writePartitions(Table placed, UnaryOperator<String> folderOfTag) throws IOException {
+        Table sorted = KeySql.sorted(task.database(), task.settle("output of " + step, placed), List.of(FOLDER_FIELD));
+        TableSchema content = contentOf(sorted.schema());
         if (write.format() != Format.PARQUET) {
             content = task.settle("rows of the output of " + step, Agreement.ROWS, content);
         }
         List<Column> columns = content.columns();
         String folder = sorted.column(FOLDER_FIELD);
         long count = 0;
-        for (String path : task.database()
+        for (String tag : task.database()
                 .query(
                         "SELECT DISTINCT " + folder + " FROM (" + sorted.sql() + ") ORDER BY 1",
                         row -> row.getString(1))) {
             count += writeTable(
-                    path,
-                    sorted.where(folder + " = " + Sql.literal(path))
+                    folderOfTag.apply(tag),
+                    sorted.where(folder + " = " + Sql.literal(tag))
                             .project(content, i -> sorted.column(columns.get(i).name())));
         }
         return count;
@@ -201,6 +253,15 @@ final class FileSink {
             if (partitionFields.length == 0) {
                 return row;
             }
+            @Nullable Object[] values = new Object[content.size() + 1];
+            for (int i = 0; i < content.size(); i++) {
+                values[i] = row.get(content.name(i));
+            }
+            values[content.size()] = folderOf(row);
+            return new Row(tagged.get(content), values);
+        }
+
+        String folderOf(Row row) {
             var folder = new StringBuilder();
             for (int i = 0; i < partitionFields.length; i++) {
                 Object value = partitionFields[i].of(row);
@@ -208,12 +269,7 @@ final class FileSink {
                 folder.append(PartitionPaths.folderName(write.partitionBy().get(i), text))
                         .append('/');
             }
-            @Nullable Object[] values = new Object[content.size() + 1];
-            for (int i = 0; i < content.size(); i++) {
-                values[i] = row.get(content.name(i));
-            }
-            values[content.size()] = folder.toString();
-            return new Row(tagged.get(content), values);
+            return folder.toString();
         }
     }
 }

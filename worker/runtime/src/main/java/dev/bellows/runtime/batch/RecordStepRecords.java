@@ -84,9 +84,14 @@ final class RecordStepRecords implements Records {
                 .map(part -> part.sql() + " IS NULL")
                 .collect(Collectors.joining(" OR "));
         Table good = table;
-        if (!fails.isEmpty()) {
+        Table failing = operation instanceof Operation.Filter filter
+                ? table.where(CelToSql.unlessFalse(filter.condition(), table.schema()))
+                        .where(fails)
+                : table.where(fails);
+        // Counting reads only the fields that are tested.
+        if (!fails.isEmpty() && task.database().count(failing) > 0) {
             // Evaluating the records that fail gives each its own message.
-            RowCursor bad = onRows(new TableRows(task.database(), table.where(fails)));
+            RowCursor bad = onRows(new TableRows(task.database(), failing));
             if (task.forEach(step, bad, row -> {}) > 0) {
                 throw new IllegalStateException("SQL and CEL disagree on a record");
             }

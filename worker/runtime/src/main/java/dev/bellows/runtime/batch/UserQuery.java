@@ -47,9 +47,7 @@ final class UserQuery {
         for (int i = 0; i < inputs.size(); i++) {
             show(session, i);
         }
-        if (!script.setup().isEmpty()) {
-            session.execute(script.setup());
-        }
+        script.setup().forEach(session::execute);
         String result = task.database().newTableName();
         while (true) {
             try {

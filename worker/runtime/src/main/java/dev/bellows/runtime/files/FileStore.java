@@ -38,6 +38,11 @@ public interface FileStore extends Closeable {
      */
     InputStream open(StoredFile file, long offset) throws IOException;
 
+    /** For a reader that stops at {@code end}, so that the store need send no more. */
+    default InputStream open(StoredFile file, long offset, long end) throws IOException {
+        return open(file, offset);
+    }
+
     /** Creates or replaces a file. It is complete and durable once the stream is closed. */
     OutputStream create(String path) throws IOException;
 

@@ -78,12 +78,15 @@ final class FolderFields {
         TableSchema all = addTo(table.schema());
         return fields.isEmpty()
                 ? table
-                : table.project(all, i -> {
-                    Column column = all.columns().get(i);
-                    Object value = fields.get(column.name());
-                    return i < table.schema().columns().size()
-                            ? Table.column(i)
-                            : Sql.cast(value == null ? "NULL" : Sql.literal(Values.plainText(value)), column.type());
-                });
+                : table.project(
+                        all,
+                        i -> i < table.schema().columns().size()
+                                ? Table.column(i)
+                                : literal(all.columns().get(i)));
+    }
+
+    String literal(Column column) {
+        Object value = fields.get(column.name());
+        return Sql.cast(value == null ? "NULL" : Sql.literal(Values.plainText(value)), column.type());
     }
 }

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/** One split of one file, with the fields that its folders name. It is read once, as rows or into a table. */
+/** One or more splits, with the fields that their folders name. They are read once, as rows or into a table. */
 public interface InputFile extends Closeable {
     /** What the file says of its columns, without reading all of it. Empty if it has neither header nor records. */
     Optional<TableSchema> schema() throws IOException;

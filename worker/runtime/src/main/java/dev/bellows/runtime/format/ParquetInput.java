@@ -1,5 +1,6 @@
 package dev.bellows.runtime.format;
 
+import com.google.common.hash.HashCode;
 import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Operation.ReadFiles;
 import dev.bellows.model.schema.Column;
@@ -8,6 +9,7 @@ import dev.bellows.model.schema.ScalarType;
 import dev.bellows.model.schema.StepColumns;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.ParallelRequests;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.UnusableFileException;
 import dev.bellows.runtime.format.value.Utf8;
@@ -17,40 +19,107 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.row.Values;
 import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.DatabaseException;
+import dev.bellows.runtime.table.Sql;
 import dev.bellows.runtime.table.Table;
 import dev.bellows.runtime.table.TableBuilder;
 import dev.bellows.runtime.table.TableRows;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PrimitiveIterator;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A split of a Parquet file. A declared column that has another type there is converted by way of its text. */
+/**
+ * Splits of Parquet files that follow each other and have the same columns. A declared column that has another type
+ * there is converted by way of its text.
+ */
 public final class ParquetInput implements InputFile {
-    private final Database database;
-    private final String path;
-    private final ParquetSplit file;
-    private final FolderFields folderFields;
-    private final Map<String, ColumnType> converted;
+    /** A folder's field is found by a search through the scan's files. */
+    private static final int MAX_SPLITS = 250;
 
-    public ParquetInput(Database database, FileStores stores, ReadFiles read, Split split) throws IOException {
-        this.database = database;
-        this.path = split.file().path();
-        this.file = new ParquetSplit(database, stores.holding(path), split);
-        this.folderFields = new FolderFields(read, path, stores.base());
-        TableSchema own = file.schema();
-        if (!own.names().containsAll(folderFields.requiredInFile())) {
-            throw new UnusableFileException("%s: the declared columns %s are not all among its own, %s"
-                    .formatted(path, folderFields.requiredInFile(), own.names()));
+    private final Database database;
+    private final TableSchema own;
+    private final TableSchema schema;
+    private final Map<String, ColumnType> converted;
+    private final List<ParquetSplit> splits = new ArrayList<>();
+    private final List<FolderFields> folders = new ArrayList<>();
+
+    /** Reads the splits' footers, many at a time. */
+    public static List<InputFile> open(Database database, FileStores stores, ReadFiles read, List<Split> splits)
+            throws IOException {
+        Path copies = database.newPath("input");
+        var opened = new ParquetSplit[splits.size()];
+        ParallelRequests.forEach(IntStream.range(0, opened.length).boxed().toList(), i -> {
+            Split split = splits.get(i);
+            opened[i] = new ParquetSplit(stores.holding(split.file().path()), split, copies + "-" + i);
+        });
+        Map<HashCode, TableSchema> schemas = new HashMap<>();
+        List<InputFile> inputs = new ArrayList<>();
+        ParquetInput last = null;
+        for (ParquetSplit split : opened) {
+            TableSchema own = schemas.get(split.layout());
+            if (own == null) {
+                own = describe(database, split);
+                schemas.put(split.layout(), own);
+            }
+            var folder = new FolderFields(read, split.path(), stores.base());
+            if (!own.names().containsAll(folder.requiredInFile())) {
+                throw new UnusableFileException("%s: the declared columns %s are not all among its own, %s"
+                        .formatted(split.path(), folder.requiredInFile(), own.names()));
+            }
+            if (last == null || !last.canTake(split, folder)) {
+                last = new ParquetInput(database, read, own, folder);
+                inputs.add(last);
+            }
+            last.splits.add(split);
+            last.folders.add(folder);
         }
+        return inputs;
+    }
+
+    private static TableSchema describe(Database database, ParquetSplit split) throws IOException {
+        try {
+            Table table = database.describe(
+                    "FROM read_parquet(" + Sql.literal(split.localPath()) + ", hive_partitioning = false)");
+            return TableSchema.closed(table.schema().columns().stream()
+                    .map(column -> column.type() == ScalarType.TIMESTAMP
+                                    && split.int96Columns().contains(column.name())
+                            ? column.withType(ScalarType.INSTANT)
+                            : column)
+                    .toList());
+        } catch (DatabaseException e) {
+            if (e.isOutOfMemory()) {
+                throw e;
+            }
+            throw split.damaged(e.reason());
+        }
+    }
+
+    private ParquetInput(Database database, ReadFiles read, TableSchema own, FolderFields folder) {
+        this.database = database;
+        this.own = own;
+        this.schema = folder.addTo(own);
         this.converted = new HashMap<>(read.columns());
         converted
                 .entrySet()
                 .removeIf(declared -> own.indexOf(declared.getKey()) < 0
                         || isAlready(declared.getValue(), own.typeOf(declared.getKey())));
+    }
+
+    private boolean canTake(ParquetSplit split, FolderFields folder) {
+        ParquetSplit first = splits.get(0);
+        return splits.size() < MAX_SPLITS
+                && first.isWholeLocalFile()
+                && split.isWholeLocalFile()
+                && split.layout().equals(first.layout())
+                && folder.addTo(own).equals(schema);
     }
 
     private static boolean isAlready(ColumnType declared, DataType type) {
@@ -63,45 +132,53 @@ public final class ParquetInput implements InputFile {
 
     @Override
     public Optional<TableSchema> schema() {
-        TableSchema schema = file.schema();
+        TableSchema declared = schema;
         for (Map.Entry<String, ColumnType> column : converted.entrySet()) {
-            schema = schema.with(Column.of(column.getKey(), StepColumns.declared(column.getValue())));
+            declared = declared.with(Column.of(column.getKey(), StepColumns.declared(column.getValue())));
         }
-        return Optional.of(folderFields.addTo(schema));
+        return Optional.of(declared);
     }
 
     @Override
     public RowCursor rows() {
-        return RowCursor.later(() -> {
-            try {
-                RowCursor rows = new TableRows(database, file.table());
-                return new RowCursor() {
-                    private long number = file.firstRow();
+        PrimitiveIterator.OfInt rest = IntStream.range(0, splits.size()).iterator();
+        return RowCursor.concat(() -> rest.hasNext() ? rowsOf(rest.nextInt()) : null);
+    }
 
-                    @Override
-                    public @Nullable Row next() {
-                        Row row = rows.next();
-                        return row == null ? null : folderFields.addTo(convert(row, ++number));
-                    }
-                };
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    private RowCursor rowsOf(int position) {
+        ParquetSplit split = splits.get(position);
+        RowCursor rows = new TableRows(database, table(position, position + 1));
+        return new RowCursor() {
+            private long number = split.firstRow();
+
+            @Override
+            public @Nullable Row next() {
+                Row row = rows.next();
+                return row == null ? null : convert(row, split.path(), ++number);
             }
-        });
+        };
+    }
+
+    private Table table(int from, int to) {
+        return new ParquetScan(database, splits.subList(from, to), own.columns().size())
+                .table(
+                        schema,
+                        column -> folders.subList(from, to).stream()
+                                .map(folder -> folder.literal(column))
+                                .toList());
     }
 
     @Override
-    public long addTo(TableBuilder table, UnaryOperator<RowCursor> screen) throws IOException {
+    public long addTo(TableBuilder table, UnaryOperator<RowCursor> screen) {
         if (converted.isEmpty()) {
-            Table rows = file.table();
-            table.add(folderFields.addTo(rows));
-            return file.rows();
+            table.add(table(0, splits.size()));
+            return splits.stream().mapToLong(ParquetSplit::rows).sum();
         }
         table.add(TableBuilder.of(database, schema().orElseThrow(), screen.apply(rows())));
         return 0;
     }
 
-    private Row convert(Row row, long number) {
+    private Row convert(Row row, String path, long number) {
         @Nullable Object[] values = row.copyValues(row.size());
         try {
             converted.forEach((name, type) -> {
@@ -126,6 +203,8 @@ public final class ParquetInput implements InputFile {
 
     @Override
     public void close() throws IOException {
-        file.close();
+        for (ParquetSplit split : splits) {
+            split.requireUnchanged();
+        }
     }
 }

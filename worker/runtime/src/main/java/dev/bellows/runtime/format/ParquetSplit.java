@@ -1,176 +1,204 @@
 package dev.bellows.runtime.format;
 
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import dev.bellows.model.schema.DataType;
-import dev.bellows.model.schema.TableSchema;
 import dev.bellows.runtime.files.ChangedFileException;
 import dev.bellows.runtime.files.FileStore;
 import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.files.LocalPaths;
 import dev.bellows.runtime.files.Split;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
-import dev.bellows.runtime.table.Database;
-import dev.bellows.runtime.table.DatabaseException;
-import dev.bellows.runtime.table.Sql;
-import dev.bellows.runtime.table.Table;
-import java.io.Closeable;
+import dev.bellows.runtime.format.ParquetFooter.Chunk;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
 
 /**
- * The row groups of one split, as DuckDB reads them. It can open only files on a disk, so of any other file the
- * footer and those row groups are copied to the same offsets of a sparse file.
+ * The row groups of one split, in a file that DuckDB can open. That must be on a disk, so any other has a sparse copy,
+ * which starts with only a footer. A chunk that has not been loaded is zeros there, which no page can start with.
  */
-final class ParquetSplit implements Closeable {
+final class ParquetSplit {
     /** DuckDB takes these in a path for wildcards. */
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[]");
 
-    private static final int TRAILER_BYTES = 8;
-    private static final int COPY_BYTES = 1 << 20;
-    private static final String ROW_GROUPS = """
-            SELECT min(row_group_num_rows),
-                   min(CASE WHEN dictionary_page_offset > 0 THEN least(dictionary_page_offset, data_page_offset)
-                            ELSE data_page_offset END),
-                   sum(total_compressed_size)::BIGINT
-            FROM parquet_metadata(%s) GROUP BY row_group_id ORDER BY row_group_id""";
+    /** One request gets most footers. */
+    private static final int TAIL_BYTES = 16 << 10;
 
     private final FileStore store;
-    private final Split split;
     private final StoredFile file;
     private final boolean isCopied;
     private final String localPath;
-    private final Table whole;
-    private final List<RowGroup> groups;
+    private final long tailStart;
+    private final HashCode layout;
+    private final Set<String> int96Columns = new HashSet<>();
+    private final long firstRow;
+    private final long rows;
+    private final List<Group> groups = new ArrayList<>();
+    private final boolean isWholeLocalFile;
 
-    private record RowGroup(long rows, long offset, long length) {}
+    /** A row group, by its place in the local file. {@code missing} are the columns yet to be copied or verified. */
+    record Group(int index, long firstRow, long rows, BitSet missing) {}
 
-    ParquetSplit(Database database, FileStore store, Split split) throws IOException {
+    private interface Parsing<T> {
+        T run() throws IOException;
+    }
+
+    ParquetSplit(FileStore store, Split split, String copyPath) throws IOException {
         this.store = store;
-        this.split = split;
         this.file = split.file();
         this.isCopied = !FileStores.isLocal(file.path())
                 || WILDCARD.matcher(file.path()).find();
-        this.localPath = isCopied ? database.newPath("input").toString() : file.path();
+        this.localPath = isCopied ? copyPath : file.path();
+        this.tailStart = isCopied ? Math.max(0, file.size() - TAIL_BYTES) : 0;
+        requireUnchanged();
         if (isCopied) {
-            copyFooter();
-        } else {
-            requireUnchanged();
+            copy(tailStart, file.size());
+            copy(parsing(() -> ParquetFooter.offsetIn(local())), tailStart);
         }
-        try {
-            refuseWideDecimals(database);
-            this.whole = database.describe("FROM " + scan(""));
-            this.groups = database.query(
-                    ROW_GROUPS.formatted(Sql.literal(localPath)),
-                    row -> new RowGroup(row.getLong(1), row.getLong(2), row.getLong(3)));
-        } catch (DatabaseException e) {
-            if (e.isOutOfMemory()) {
-                throw e;
+        ParquetFooter footer = footer();
+        List<SchemaElement> schema = footer.metadata().schema;
+        for (SchemaElement column : schema) {
+            // DuckDB would read it as a double.
+            if (column.precision > DataType.Decimal.MAX_PRECISION) {
+                throw new UnusableFileException(
+                        "%s: the column %s is a decimal of more than %d digits, which is the limit"
+                                .formatted(file.path(), column.name, DataType.Decimal.MAX_PRECISION));
             }
-            throw new UnusableFileException(
-                    file.path() + " cannot be read as Parquet: " + e.reason().replace(localPath, file.path()));
+            if (column.type == Type.INT96) {
+                int96Columns.add(column.name);
+            }
         }
-    }
-
-    /** DuckDB would read them as doubles. */
-    private void refuseWideDecimals(Database database) throws UnusableFileException {
-        List<String> wide = database.query(
-                "SELECT name FROM parquet_schema(%s) WHERE precision > %d"
-                        .formatted(Sql.literal(localPath), DataType.Decimal.MAX_PRECISION),
-                row -> row.getString(1));
-        if (!wide.isEmpty()) {
-            throw new UnusableFileException("%s: the column %s is a decimal of more than %d digits, which is the limit"
-                    .formatted(file.path(), wide.get(0), DataType.Decimal.MAX_PRECISION));
-        }
-    }
-
-    private String scan(String options) {
-        return "read_parquet(" + Sql.literal(localPath) + ", hive_partitioning = false" + options + ")";
-    }
-
-    TableSchema schema() {
-        return whole.schema();
-    }
-
-    private List<RowGroup> groupsIn(long start, long end) {
-        var range = new Split(file, start, end);
-        return groups.stream()
-                .filter(group -> range.holdsMiddleOf(group.offset(), group.length()))
+        this.layout = Hashing.sha256().hashUnencodedChars(schema.toString());
+        int from = footer.groupsBefore(split, split.start());
+        int to = footer.groupsBefore(split, split.end());
+        this.firstRow = footer.rowsBefore(from);
+        this.rows = footer.rowsBefore(to) - firstRow;
+        this.isWholeLocalFile = isCopied || to - from == footer.chunks().size();
+        List<Chunk> first = footer.chunks().subList(from, to).stream()
+                .flatMap(List::stream)
+                .limit(1)
                 .toList();
-    }
-
-    /** How many rows of the file come before the split's. */
-    long firstRow() {
-        return groupsIn(0, split.start()).stream().mapToLong(RowGroup::rows).sum();
-    }
-
-    long rows() {
-        return groupsIn(split.start(), split.end()).stream()
-                .mapToLong(RowGroup::rows)
-                .sum();
-    }
-
-    /** A split's row groups follow each other, so they are one range of row numbers. */
-    Table table() throws IOException {
-        List<RowGroup> own = groupsIn(split.start(), split.end());
-        if (own.isEmpty()) {
-            return Table.empty(schema());
+        boolean mustLoad =
+                isCopied || parsing(() -> !first.isEmpty() && first.get(0).verifyPages(local(), 1));
+        for (int i = from; i < to; i++) {
+            var missing = new BitSet();
+            footer.chunks().get(i).forEach(chunk -> missing.set(chunk.column(), mustLoad));
+            groups.add(new Group(
+                    i - (isCopied ? from : 0),
+                    footer.rowsBefore(i) - (isCopied ? firstRow : 0),
+                    footer.metadata().row_groups.get(i).num_rows,
+                    missing));
         }
         if (isCopied) {
-            RowGroup last = own.get(own.size() - 1);
-            copy(own.get(0).offset(), Math.min(file.size(), last.offset() + last.length()));
+            footer.write(local(), from, to);
         }
-        return own.size() == groups.size()
-                ? whole
-                : Table.ofQuery(
-                        "FROM %s WHERE file_row_number >= %d AND file_row_number < %d"
-                                .formatted(scan(""), firstRow(), firstRow() + rows()),
-                        schema());
     }
 
-    private void copyFooter() throws IOException {
-        long trailer = Math.max(0, file.size() - TRAILER_BYTES);
-        byte[] length;
-        try (InputStream in = store.open(file, trailer)) {
-            length = in.readNBytes(Integer.BYTES);
+    /** Read anew each time, since a task may have thousands. */
+    ParquetFooter footer() throws IOException {
+        return parsing(() -> ParquetFooter.read(local()));
+    }
+
+    /** Copies chunks that follow each other in one request, and verifies their checksums. */
+    void load(List<Chunk> run) throws IOException {
+        copy(run.get(0).start(), Math.min(tailStart, run.get(run.size() - 1).limit()));
+        for (Chunk chunk : run) {
+            parsing(() -> chunk.verifyPages(local(), Integer.MAX_VALUE));
         }
-        long footerBytes = length.length < Integer.BYTES
-                ? 0
-                : Integer.toUnsignedLong(
-                        ByteBuffer.wrap(length).order(ByteOrder.LITTLE_ENDIAN).getInt());
-        copy(footerBytes > trailer ? trailer : trailer - footerBytes, file.size());
     }
 
     private void copy(long start, long end) throws IOException {
-        try (InputStream in = store.open(file, start);
-                var out = new RandomAccessFile(Path.of(localPath).toFile(), "rw")) {
-            out.seek(start);
-            for (long left = end - start; left > 0; ) {
-                byte[] bytes = in.readNBytes((int) Math.min(left, COPY_BYTES));
-                if (bytes.length == 0) {
+        if (start < end) {
+            try (InputStream in = store.open(file, start, end);
+                    var out = new RandomAccessFile(localPath, "rw")) {
+                out.seek(start);
+                if (IOUtils.copyLarge(in, new FileOutputStream(out.getFD()), 0, end - start, new byte[64 << 10])
+                        < end - start) {
                     throw new ChangedFileException(file);
                 }
-                out.write(bytes);
-                left -= bytes.length;
             }
         }
     }
 
-    private void requireUnchanged() throws IOException {
-        if (!store.isUnchanged(file)) {
+    private <T> T parsing(Parsing<T> work) throws IOException {
+        try {
+            return work.run();
+        } catch (FileSystemException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw damaged(Objects.requireNonNullElse(e.getMessage(), e.toString()));
+        }
+    }
+
+    UnusableFileException damaged(String reason) throws IOException {
+        requireUnchanged();
+        return new UnusableFileException(
+                file.path() + " cannot be read as Parquet: " + reason.replace(localPath, file.path()));
+    }
+
+    /** DuckDB opens a file on a disk by its name, so its version is checked before and after. */
+    void requireUnchanged() throws IOException {
+        if (!isCopied && !store.isUnchanged(file)) {
             throw new ChangedFileException(file);
         }
     }
 
-    /** DuckDB opens the file by its name, so its version is checked before and after. */
-    @Override
-    public void close() throws IOException {
-        if (!isCopied) {
-            requireUnchanged();
-        }
+    private Path local() {
+        return LocalPaths.of(localPath);
+    }
+
+    String path() {
+        return file.path();
+    }
+
+    String localPath() {
+        return localPath;
+    }
+
+    /** Whether loading the chunk takes a request. */
+    boolean isRemote(Chunk chunk) {
+        return chunk.start() < tailStart;
+    }
+
+    /** The same for files with the same columns and types. */
+    HashCode layout() {
+        return layout;
+    }
+
+    /** Spark's timestamps, which are instants although the file does not say so. */
+    Set<String> int96Columns() {
+        return int96Columns;
+    }
+
+    /** How many rows of the user's file come before the split's. */
+    long firstRow() {
+        return firstRow;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    List<Group> groups() {
+        return groups;
+    }
+
+    boolean isWholeLocalFile() {
+        return isWholeLocalFile;
     }
 }

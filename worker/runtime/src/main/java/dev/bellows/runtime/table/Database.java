@@ -37,6 +37,7 @@ public final class Database implements Closeable {
     private final Workspace workspace;
     private final Set<Statement> running = ConcurrentHashMap.newKeySet();
     private final Set<DuckDBConnection> connections = ConcurrentHashMap.newKeySet();
+    private final FileScans fileScans = new FileScans();
     private @Nullable DuckDBConnection main;
     private @Nullable MemoryBudget budget;
     private volatile boolean closed;
@@ -53,6 +54,10 @@ public final class Database implements Closeable {
 
     public Workspace workspace() {
         return workspace;
+    }
+
+    public FileScans fileScans() {
+        return fileScans;
     }
 
     /** What DuckDB may hold, outside the heap. */
@@ -76,6 +81,8 @@ public final class Database implements Closeable {
             settings.setProperty("autoinstall_known_extensions", "false");
             settings.setProperty("autoload_known_extensions", "false");
             settings.setProperty("enable_external_file_cache", "false");
+            // A damaged file can cause an internal error, and finding the file takes more queries.
+            settings.setProperty("disable_database_invalidation", "true");
             settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
             main = connect(settings);
             cancelOnInterruptOf(Thread.currentThread());
@@ -124,10 +131,15 @@ public final class Database implements Closeable {
     /** Returns how many rows were written. */
     public long execute(String sql) {
         try {
-            return execute(main(), sql);
+            return withFiles(main(), sql, () -> execute(main(), sql));
         } catch (SQLException e) {
             throw new DatabaseException(e);
         }
+    }
+
+    private <T> T withFiles(DuckDBConnection connection, String sql, FileScans.Execution<T> execution)
+            throws SQLException {
+        return FileScans.areNamedIn(sql) ? fileScans.run(connection, sql, execution) : execution.run();
     }
 
     long execute(DuckDBConnection connection, String sql) throws SQLException {
@@ -145,6 +157,14 @@ public final class Database implements Closeable {
 
     /** For a result that fits in the heap. */
     public <T> List<T> query(String sql, RowReader<T> reader) {
+        try {
+            return withFiles(main(), sql, () -> rowsOf(sql, reader));
+        } catch (SQLException e) {
+            throw new DatabaseException(e);
+        }
+    }
+
+    private <T> List<T> rowsOf(String sql, RowReader<T> reader) throws SQLException {
         try (Statement statement = main().createStatement()) {
             running.add(statement);
             try (ResultSet result = statement.executeQuery(sql)) {
@@ -158,21 +178,21 @@ public final class Database implements Closeable {
             } finally {
                 running.remove(statement);
             }
-        } catch (SQLException e) {
-            throw new DatabaseException(e);
         }
     }
 
     /** A connection serves one statement at a time, so each open result has its own. {@link #release} ends both. */
     ResultSet stream(String sql) throws SQLException {
         DuckDBConnection connection = newConnection();
-        Statement statement = connection.createStatement();
-        running.add(statement);
-        try {
-            return statement.executeQuery(sql);
-        } catch (SQLException e) {
-            throw withItsCause(e, connection, sql);
-        }
+        return withFiles(connection, sql, () -> {
+            Statement statement = connection.createStatement();
+            running.add(statement);
+            try {
+                return statement.executeQuery(sql);
+            } catch (SQLException e) {
+                throw withItsCause(e, connection, sql);
+            }
+        });
     }
 
     /** The driver drops the error of a streamed query that fails before its first row. Its other interface keeps it. */

@@ -43,6 +43,15 @@ public final class DatabaseException extends RuntimeException {
         return !isOutOfMemory() && !reason().startsWith("IO Error") && !reason().startsWith("INTERRUPT");
     }
 
+    /** Whether a file that the query reads could be the cause. */
+    public boolean mayComeFromDamage() {
+        return !isOutOfMemory() && !reason().matches("(?s)(INTERRUPT|Binder|Parser|Catalog|Permission) .*");
+    }
+
+    boolean isUnreadablePage() {
+        return reason().contains("TProtocolException");
+    }
+
     /** Whether the query does not suit its tables' columns and types. */
     public boolean isBindingError() {
         return reason().startsWith("Binder Error");

@@ -11,18 +11,21 @@ public final class QuerySession implements AutoCloseable {
 
     public QuerySession(Database database) {
         this.database = database;
+        String schema = TypeText.quoted(database.newTableName().replace('.', '_'));
         try {
             this.connection = database.newConnection();
+            database.execute(
+                    connection,
+                    "CREATE SCHEMA " + schema + "; USE " + schema + "; SET search_path = '" + schema + ",main'");
         } catch (SQLException e) {
             throw new DatabaseException(e);
         }
-        String schema = TypeText.quoted(database.newTableName().replace('.', '_'));
-        execute("CREATE SCHEMA " + schema + "; USE " + schema + "; SET search_path = '" + schema + ",main'");
     }
 
+    /** One statement. */
     public void execute(String sql) {
         try {
-            database.execute(connection, sql);
+            database.fileScans().run(connection, sql, () -> database.execute(connection, sql));
         } catch (SQLException e) {
             throw new DatabaseException(e);
         }

@@ -72,7 +72,9 @@ public final class TableRows implements RowCursor {
             }
             return read(result);
         } catch (SQLException e) {
-            throw new DatabaseException(e);
+            throw result == null
+                    ? new DatabaseException(e)
+                    : database.fileScans().explained(e);
         }
     }
 

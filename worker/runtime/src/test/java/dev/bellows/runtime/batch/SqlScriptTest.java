@@ -3,6 +3,7 @@ package dev.bellows.runtime.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bellows.fuzz.Fuzz;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -12,13 +13,14 @@ class SqlScriptTest {
     @ValueSource(
             strings = {
                 "SELECT 1",
+                "SELECT e'\\'; x'",
                 "SELECT 1; -- done; really",
                 "SELECT ';', \"a;b\" /* ; x */, $q$; '$q$, 'it''s; so';\n"
             })
     void onlyASemicolonBetweenStatementsCuts(String query) {
-        assertThat(SqlScript.of(query)).isEqualTo(new SqlScript("", query));
+        assertThat(SqlScript.of(query)).isEqualTo(new SqlScript(List.of(), query));
         assertThat(SqlScript.of("CREATE MACRO f(x) AS x; " + query))
-                .isEqualTo(new SqlScript("CREATE MACRO f(x) AS x; ", query));
+                .isEqualTo(new SqlScript(List.of("CREATE MACRO f(x) AS x; "), query));
     }
 
     @ParameterizedTest
@@ -28,12 +30,12 @@ class SqlScriptTest {
     }
 
     @Test
-    void anyTextIsCutInTwoWithNothingLost() {
+    void anyTextIsCutWithNothingLost() {
         Fuzz.text("CREATE MACRO f(x) AS x; SELECT ';', \"a;b\" /* ; */, $q$; $q$ -- ;\n")
                 .inserting("$$", "/*", "*/", "--")
                 .run(text -> {
                     SqlScript script = SqlScript.of(text);
-                    assertThat(script.setup() + script.query()).isEqualTo(text);
+                    assertThat(String.join("", script.setup()) + script.query()).isEqualTo(text);
                 });
     }
 }

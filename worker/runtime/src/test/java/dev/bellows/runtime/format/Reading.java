@@ -71,7 +71,8 @@ public record Reading(
                 for (Split split : Split.share(files, task, tasks)) {
                     Format format = FileFormats.of(read, split.file().path());
                     try (InputFile file = format == Format.PARQUET
-                            ? new ParquetInput(database, stores, read, split)
+                            ? ParquetInput.open(database, stores, read, List.of(split))
+                                    .get(0)
                             : new TextInput(database, stores, read, format, split)) {
                         drain(file.rows(), records);
                     }

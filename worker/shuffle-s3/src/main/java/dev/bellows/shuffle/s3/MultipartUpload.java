@@ -1,6 +1,7 @@
 package dev.bellows.shuffle.s3;
 
 import dev.bellows.api.shuffle.FileBackedStore.Content;
+import dev.bellows.runtime.files.ParallelRequests;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package dev.bellows.shuffle.s3;
 
 import dev.bellows.runtime.files.ChangedFileException;
 import dev.bellows.runtime.files.FileStore;
+import dev.bellows.runtime.files.ParallelRequests;
 import dev.bellows.runtime.files.StoredFile;
 import dev.bellows.runtime.files.UnusableFileException;
 import java.io.BufferedOutputStream;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 /** Users' files in buckets. A folder is a prefix, and a move is a copy inside the store. */
@@ -56,11 +58,20 @@ final class S3FileStore implements FileStore {
 
     @Override
     public InputStream open(StoredFile file, long offset) throws IOException {
+        return download(file, offset, null);
+    }
+
+    @Override
+    public InputStream open(StoredFile file, long offset, long end) throws IOException {
+        return download(file, offset, end);
+    }
+
+    private InputStream download(StoredFile file, long offset, @Nullable Long end) throws IOException {
         try {
             if (file.version() == null && !isUnchanged(file)) {
                 throw new ChangedFileException(file);
             }
-            return ResumingDownload.open(objects, S3Path.parse(file.path()), offset, null, file.version());
+            return ResumingDownload.open(objects, S3Path.parse(file.path()), offset, end, file.version());
         } catch (NoSuchFileException | S3Objects.ChangedObjectException e) {
             throw new ChangedFileException(file);
         }

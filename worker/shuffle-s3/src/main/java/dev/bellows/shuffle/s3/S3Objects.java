@@ -1,5 +1,6 @@
 package dev.bellows.shuffle.s3;
 
+import dev.bellows.runtime.files.ParallelRequests;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,6 +43,7 @@ final class Relay implements AutoCloseable {
     private final int serverPort;
     private final Queue<Fault> faults = new ConcurrentLinkedQueue<>();
     private final Queue<String> requests = new ConcurrentLinkedQueue<>();
+    private final AtomicLong bytesReplied = new AtomicLong();
 
     Relay(int serverPort) throws IOException {
         this.serverPort = serverPort;
@@ -67,6 +69,10 @@ final class Relay implements AutoCloseable {
         List<String> taken = List.copyOf(requests);
         requests.clear();
         return taken;
+    }
+
+    long bytesReplied() {
+        return bytesReplied.get();
     }
 
     private void serve(Socket client) throws IOException {
@@ -99,7 +105,7 @@ final class Relay implements AutoCloseable {
         }
     }
 
-    private static void passReplies(InputStream in, OutputStream out, AtomicReference<Fault> fault) throws IOException {
+    private void passReplies(InputStream in, OutputStream out, AtomicReference<Fault> fault) throws IOException {
         byte[] buffer = new byte[16 << 10];
         int beforeCut = 100_000;
         for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
@@ -107,6 +113,7 @@ final class Relay implements AutoCloseable {
             if (fault.get() == Fault.LOSE_REPLY || beforeCut < 0) {
                 return;
             }
+            bytesReplied.addAndGet(count);
             out.write(buffer, 0, count);
         }
     }

@@ -1,4 +1,4 @@
-package dev.bellows.shuffle.s3;
+package dev.bellows.runtime.files;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -10,17 +10,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Sends many requests at once, since each spends its time waiting for the store. */
-final class ParallelRequests {
-    static final int MAX_AT_ONCE = 32;
+public final class ParallelRequests {
+    public static final int MAX_AT_ONCE = 32;
 
     private ParallelRequests() {}
 
-    interface Request<T> {
+    public interface Request<T> {
         void send(T item) throws IOException;
     }
 
     /** The first failure is thrown, and no request starts after it. */
-    static <T> void forEach(List<T> items, Request<T> request) throws IOException {
+    public static <T> void forEach(List<T> items, Request<T> request) throws IOException {
         if (items.size() < 2) {
             for (T item : items) {
                 request.send(item);

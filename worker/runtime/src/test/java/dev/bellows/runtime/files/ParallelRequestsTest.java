@@ -1,4 +1,4 @@
-package dev.bellows.shuffle.s3;
+package dev.bellows.runtime.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,0 +1,197 @@
+package dev.bellows.runtime.format;
+
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.runtime.files.ParallelRequests;
+import dev.bellows.runtime.format.ParquetFooter.Chunk;
+import dev.bellows.runtime.format.ParquetSplit.Group;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.DatabaseException;
+import dev.bellows.runtime.table.FileScans;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.table.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+
+/** Splits with the same columns, as one scan. Only the chunks that a statement reads are copied and verified. */
+final class ParquetScan implements FileScans.Scan {
+    /** Verifying less than this on a disk is quicker than asking whether it is needed. */
+    private static final long MIN_PROBED_BYTES = 1 << 20;
+
+    private final Database database;
+    private final List<ParquetSplit> splits;
+    private final BitSet allColumns = new BitSet();
+    private final String prefix;
+    private final String fileColumn;
+    private final List<String> files;
+    private final Path probe;
+
+    private record Run(ParquetSplit split, List<Chunk> chunks) {}
+
+    /** A split that is only a part of its local file must be alone. */
+    ParquetScan(Database database, List<ParquetSplit> splits, int columns) {
+        this.database = database;
+        this.splits = splits;
+        this.allColumns.set(0, columns);
+        this.prefix = database.fileScans().add(this);
+        this.fileColumn = prefix + "file";
+        this.files = splits.stream().map(ParquetSplit::localPath).toList();
+        this.probe = database.newPath("probe");
+    }
+
+    /** {@code byFile} gives each file's value, in SQL, for a column that comes after the files' own. */
+    Table table(TableSchema schema, Function<Column, List<String>> byFile) {
+        ParquetSplit first = splits.get(0);
+        String columns = Table.selectList(schema, i -> {
+            Column column = schema.columns().get(i);
+            return allColumns.get(i) ? Sql.cast(prefix + i, column.type()) : lookUp(byFile.apply(column));
+        });
+        return new Table(
+                "SELECT " + columns + from(files)
+                        + (first.isWholeLocalFile() ? "" : whereRows(first.firstRow(), first.rows())),
+                schema);
+    }
+
+    /** DuckDB leaves out files by any filter on their names before it opens them, but not by one on file_index. */
+    private String lookUp(List<String> values) {
+        return Set.copyOf(values).size() == 1
+                ? values.get(0)
+                : "[%s][list_position(%s, %s)]".formatted(String.join(", ", values), Sql.list(files), fileColumn);
+    }
+
+    private String from(List<String> paths) {
+        return " FROM read_parquet(%s, hive_partitioning = false, filename = '%s') AS scan(%s)"
+                .formatted(Sql.list(paths), fileColumn, names(allColumns));
+    }
+
+    private String names(BitSet columns) {
+        return columns.stream().mapToObj(i -> prefix + i).collect(Collectors.joining(", "));
+    }
+
+    private static String whereRows(long first, long count) {
+        return " WHERE file_row_number >= " + first + " AND file_row_number < " + (first + count);
+    }
+
+    @Override
+    public boolean isLoaded() {
+        return splits.stream()
+                .flatMap(split -> split.groups().stream())
+                .allMatch(group -> group.missing().isEmpty());
+    }
+
+    @Override
+    public void loadAll() throws IOException {
+        load(splits, column -> true, List.of());
+    }
+
+    @Override
+    public void load(BitSet columns, List<String> filters) throws IOException {
+        if (!lacks(splits, columns::get)) {
+            return;
+        }
+        List<ParquetSplit> wanted = new ArrayList<>(splits);
+        List<String> onColumns = new ArrayList<>();
+        String ownColumns =
+                "(SELECT " + names(allColumns) + from(List.of(splits.get(0).localPath())) + ")";
+        for (String filter : filters) {
+            if (filter.contains(fileColumn)) {
+                tryQuery("FROM (SELECT unnest(%s) AS %s) WHERE %s".formatted(Sql.list(files), fileColumn, filter))
+                        .ifPresent(kept -> wanted.removeIf(split -> !kept.contains(split.localPath())));
+            } else if (tryQuery("DESCRIBE FROM " + ownColumns + " WHERE " + filter)
+                    .isPresent()) {
+                onColumns.add("(" + filter + ")");
+            }
+        }
+        load(wanted, columns::get, onColumns);
+    }
+
+    private static boolean lacks(List<ParquetSplit> splits, IntPredicate columns) {
+        return splits.stream()
+                .flatMap(split -> split.groups().stream())
+                .anyMatch(group -> group.missing().stream().anyMatch(columns));
+    }
+
+    private void load(List<ParquetSplit> wanted, IntPredicate columns, List<String> filters) throws IOException {
+        List<Run> runs = new ArrayList<>();
+        for (ParquetSplit split : wanted) {
+            if (!lacks(List.of(split), columns)) {
+                continue;
+            }
+            ParquetFooter footer = split.footer();
+            for (Group group : split.groups()) {
+                List<Chunk> chunks = footer.chunks().get(group.index()).stream()
+                        .filter(chunk ->
+                                columns.test(chunk.column()) && group.missing().get(chunk.column()))
+                        .toList();
+                boolean isCostly = chunks.stream().anyMatch(split::isRemote)
+                        || chunks.stream()
+                                        .mapToLong(chunk -> chunk.end() - chunk.start())
+                                        .sum()
+                                > MIN_PROBED_BYTES;
+                if (isCostly && isSkipped(footer, group, filters)) {
+                    continue;
+                }
+                for (int i = 0; i < chunks.size(); i++) {
+                    if (i == 0 || chunks.get(i - 1).limit() != chunks.get(i).start()) {
+                        runs.add(new Run(split, new ArrayList<>()));
+                    }
+                    runs.get(runs.size() - 1).chunks().add(chunks.get(i));
+                    group.missing().clear(chunks.get(i).column());
+                }
+            }
+        }
+        ParallelRequests.forEach(runs, run -> run.split().load(run.chunks()));
+    }
+
+    /**
+     * DuckDB skips a row group if it can filter a file that has its statistics and none of its pages. That is named
+     * twice, since the statistics of a lone file also reach the optimiser, which can tell more from them than a scan.
+     */
+    private boolean isSkipped(ParquetFooter footer, Group group, List<String> filters) throws IOException {
+        if (filters.isEmpty()) {
+            return false;
+        }
+        Files.deleteIfExists(probe);
+        footer.write(probe, group.index(), group.index() + 1);
+        return tryQuery("SELECT count(*)" + from(List.of(probe.toString(), probe.toString())) + " WHERE "
+                        + String.join(" AND ", filters))
+                .equals(Optional.of(List.of("0")));
+    }
+
+    private Optional<List<String>> tryQuery(String sql) {
+        try {
+            return Optional.of(database.query(sql, row -> row.getString(1)));
+        } catch (DatabaseException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void requireIntact() throws IOException {
+        for (ParquetSplit split : splits) {
+            for (Group group : split.groups()) {
+                var loaded = (BitSet) allColumns.clone();
+                loaded.andNot(group.missing());
+                try {
+                    database.query(
+                            "SELECT max(hash(" + (loaded.isEmpty() ? "0" : names(loaded)) + "))"
+                                    + from(List.of(split.localPath())) + whereRows(group.firstRow(), group.rows()),
+                            row -> true);
+                } catch (DatabaseException e) {
+                    if (e.mayComeFromDamage()) {
+                        throw split.damaged(e.reason());
+                    }
+                }
+            }
+        }
+    }
+}

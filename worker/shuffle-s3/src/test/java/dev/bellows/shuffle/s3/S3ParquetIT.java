@@ -1,0 +1,109 @@
+package dev.bellows.shuffle.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bellows.crd.manifest.Manifests;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.ShuffleChoice;
+import dev.bellows.model.plan.VertexPlan;
+import dev.bellows.model.task.Role;
+import dev.bellows.model.task.TaskAssignment;
+import dev.bellows.model.task.WorkerEnvironment;
+import dev.bellows.runtime.files.FileStores;
+import dev.bellows.runtime.keyed.Workspace;
+import dev.bellows.runtime.table.Database;
+import dev.bellows.runtime.table.Sql;
+import dev.bellows.runtime.task.BatchTask;
+import dev.bellows.runtime.task.TaskHost;
+import dev.bellows.runtime.task.TaskProgress;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Counts the bytes that a task fetches of four partitions, each a file of ten row groups. Its columns {@code a} to
+ * {@code d} are of one size, and make up nearly all of it.
+ */
+class S3ParquetIT {
+    private static final String SALES = "s3://" + SeaweedFs.BUCKET + "/sales";
+
+    @RegisterExtension
+    static final SeaweedFs SERVER = new SeaweedFs();
+
+    private static @TempDir Path folder;
+    private static long storedBytes;
+
+    @BeforeAll
+    static void upload() throws IOException {
+        try (var database = new Database(new Workspace(64 << 20, folder));
+                var stores = new FileStores(folder, SERVER.variables())) {
+            Path file = folder.resolve("part.parquet");
+            database.execute("""
+                    COPY (SELECT i AS id, i // 20480 AS batch, md5('a' || i) AS a, md5('b' || i) AS b,
+                        md5('c' || i) AS c, md5('d' || i) AS d FROM range(204800) t(i))
+                    TO %s (ROW_GROUP_SIZE 20480)""".formatted(Sql.literal(file.toString())));
+            for (int day = 1; day <= 4; day++) {
+                try (OutputStream out = stores.holding(SALES).create(SALES + "/day=2024-01-0" + day + "/a.parquet")) {
+                    storedBytes += Files.copy(file, out);
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            819200 | 104 | {sql: "SELECT count(*) AS total FROM input WHERE len(concat(a, b, c, d, id, batch)) > 0"}
+            819200 |   1 | {sql: "SELECT count(*) AS total FROM input"}
+            819200 |  26 | {sql: "SELECT count(*) AS total FROM input WHERE len(a) = 32"}
+             81920 |   3 | {sql: "SELECT count(md5(a)) AS total FROM input WHERE batch = 3"}
+             40960 |   2 | {sql: "CREATE MACRO f(x) AS len(x); SELECT sum(f(a)) // 32 AS total FROM input WHERE day = '2024-01-02' AND batch IN (1, 7)"}
+                 4 |  11 | {sql: "SELECT count(*) AS total FROM input x JOIN input y USING (a, b, c, d, day) WHERE x.id = 5 AND y.id < 9"}
+            204800 |   7 | {filter: "r.day == date('2024-01-03')"}, {aggregate: {fields: {total: "count()", top: max(r.a)}}}, {filter: "r.top > 'f'"}, {select: [total]}
+              9600 |   2 | {filter: "r.id >= 200000 && r.day > date('2024-01-02')"}, {select: [b]}, {filter: "size(r.b) == 32"}, {aggregate: {fields: {total: "count()"}}}
+            """)
+    void fetchesOnlyWhatTheStepsNeed(long total, int maxPercent, String steps) throws IOException {
+        Graph graph =
+                Manifests.check("""
+                apiVersion: bellows.dev/v1alpha1
+                kind: JobGraph
+                metadata: {name: sales}
+                spec:
+                  vertices:
+                    - name: a
+                      parallelism: 1
+                      steps: [{read: {path: "%s", columns: {day: Date}}}, %s, {write: {path: "-"}}]
+                """.formatted(SALES, steps)).get(0).checked().graph();
+        var printed = new ByteArrayOutputStream();
+        String run = UUID.randomUUID().toString();
+
+        try (var relay = new Relay(SERVER.port())) {
+            for (Role role : List.of(Role.LIST, Role.RUN, Role.PUBLISH)) {
+                var environment = new WorkerEnvironment(
+                        graph.name(),
+                        run,
+                        new TaskAssignment(role, "a", 0, 1, 0, 0, List.of(), Map.of()),
+                        new ShuffleChoice("s3", Map.of("bucket", SeaweedFs.BUCKET)),
+                        Map.of(),
+                        WorkerEnvironment.Pod.local(UUID.randomUUID().toString(), null));
+                var host = new TaskHost(folder, folder, 64 << 20, printed, relay.variables(), new TaskProgress());
+                assertThat(BatchTask.run(VertexPlan.of(graph, "a"), environment, host)
+                                .failure())
+                        .isNull();
+            }
+
+            assertThat(printed.toString(StandardCharsets.UTF_8)).isEqualToIgnoringNewLines("{\"total\":" + total + "}");
+            assertThat(relay.bytesReplied()).isPositive().isLessThan(storedBytes * maxPercent / 100);
+        }
+    }
+}
