@@ -16,7 +16,15 @@ public final class ManifestArgument {
 
     /** Prints any warnings, and throws {@link UsageException} if there are problems. */
     public Manifest load(Surroundings surroundings) {
-        ManifestFile manifests = ManifestFile.read(file, surroundings);
+        return select(ManifestFile.read(file, surroundings), surroundings);
+    }
+
+    /** As {@link #load}, and bad SQL is a problem too. */
+    public Manifest loadToRun(Surroundings surroundings) {
+        return select(ManifestFile.read(file, surroundings).withSqlParsed(), surroundings);
+    }
+
+    private Manifest select(ManifestFile manifests, Surroundings surroundings) {
         Manifest manifest = manifests.select(name);
         manifests.findings(manifest).forEach(surroundings.err()::println);
         return manifest;

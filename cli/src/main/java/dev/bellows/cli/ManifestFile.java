@@ -48,6 +48,11 @@ public record ManifestFile(Path path, List<Manifest> manifests) {
         }
     }
 
+    /** With the problems that DuckDB's parser finds. That loads DuckDB, but only if there is a query. */
+    ManifestFile withSqlParsed() {
+        return new ManifestFile(path, manifests.stream().map(SqlSyntax::check).toList());
+    }
+
     /** The file's only graph, or the one with this name. */
     public Manifest select(@Nullable String name) {
         List<Manifest> chosen = manifests.stream()

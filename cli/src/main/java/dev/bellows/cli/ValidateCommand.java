@@ -28,7 +28,7 @@ final class ValidateCommand implements Callable<Integer> {
 
     private static boolean validate(Path path, Surroundings surroundings) {
         try {
-            ManifestFile file = ManifestFile.read(path, surroundings);
+            ManifestFile file = ManifestFile.read(path, surroundings).withSqlParsed();
             boolean valid = true;
             for (Manifest manifest : file.manifests()) {
                 file.findings(manifest).forEach(surroundings.err()::println);

@@ -45,6 +45,48 @@ class ValidateCommandTest {
         assertThat(cli.call("validate", "graph.yaml").exit()).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"validate", "run"})
+    void findsBadSqlInAnyStatementBeforeAnythingRuns(String command) throws IOException {
+        Cli cli = Cli.in(folder);
+        String manifest = cli.manifest("""
+                vertices:
+                  - name: a
+                    steps:
+                      - sql: SELECT 1 AS id
+                      - write: {path: out}
+                      - sql: |
+                          CREATE MACRO one() AS 1;
+                          CREATE MACRO twice(x) AS 'é😀' || x *;
+                          FROM input
+                      - sql: SELECT 1; DROP VIEW input
+                """);
+
+        Cli.Result result = cli.call(command, manifest);
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.err())
+                .contains(
+                        "spec.vertices[0].steps[2].sql: syntax error at or near \";\" (line 2, column 37)",
+                        "spec.vertices[0].steps[3].sql: the last statement must be a query");
+        assertThat(folder.resolve("out")).doesNotExist();
+    }
+
+    @Test
+    void validatingSqlRunsNoneOfIt() throws IOException {
+        Cli cli = Cli.in(folder);
+        Path copy = folder.resolve("copy.csv");
+        String query = "COPY (SELECT 1) TO '%s'; PIVOT absent ON a USING sum(error('no')%s); -- done"
+                .formatted(copy, " + 1".repeat(1_100));
+
+        Cli.Result result =
+                cli.call("validate", cli.manifest("vertices: [{name: a, steps: [{sql: \"%s\"}]}]".formatted(query)));
+
+        assertThat(result.err()).isEmpty();
+        assertThat(result.exit()).isZero();
+        assertThat(copy).doesNotExist();
+    }
+
     @Test
     void aBadCallExitsWithTwo() {
         assertThat(Cli.in(folder).call().exit()).isEqualTo(2);

@@ -60,7 +60,7 @@ public final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Surroundings surroundings = bellows.surroundings();
-        Manifest manifest = file.load(surroundings);
+        Manifest manifest = file.loadToRun(surroundings);
         Graph graph = LocalGraph.of(manifest, slots);
         try (var supervisor = new RunSupervisor(graph, longestRun(), surroundings.err(), bellows.ownsProcess())) {
             return supervisor.supervise(() -> run(manifest, graph, supervisor));

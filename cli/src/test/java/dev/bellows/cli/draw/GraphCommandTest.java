@@ -13,7 +13,7 @@ import org.xml.sax.InputSource;
 class GraphCommandTest {
     private static final String SPEC = """
             vertices:
-              - {name: make, steps: [{generate: {count: 1, fields: {k: i}}}]}
+              - {name: make, steps: [{generate: {count: 1, fields: {k: i, s: string(i)}}}]}
               - {name: end, steps: [{aggregate: {}}, {write: {path: "-"}}]}
               - {name: notify, image: busybox}
             edges:

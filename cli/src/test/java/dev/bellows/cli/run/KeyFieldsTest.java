@@ -39,8 +39,7 @@ class KeyFieldsTest {
             strings = {
                 "{read: {path: a.csv}}, {filter: 'true'}",
                 "{read: {path: a.txt}}, {set: {user: r.line}}",
-                "{read: {path: a.jsonl}}, {select: [user]}",
-                "{generate: {count: 1, fields: {user: i}}}"
+                "{read: {path: a.jsonl}}, {sql: SELECT user FROM input}"
             })
     void aMisspeltKeyFailsWhereTheColumnsAreKnown(String steps) {
         Cli.Result result = countBy(steps, "key: [usr]");

@@ -2,12 +2,12 @@ package dev.bellows.controller.batch;
 
 import static dev.bellows.model.Numbers.counted;
 
+import dev.bellows.model.analysis.Splittability;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Scaling;
 import dev.bellows.model.plugin.PluginException;
-import dev.bellows.model.routing.Splittability;
 import dev.bellows.scaler.api.Layout;
 import dev.bellows.scaler.api.Sizing;
 import dev.bellows.scaler.api.VertexManager;

@@ -2,9 +2,9 @@ package dev.bellows.controller.batch;
 
 import dev.bellows.controller.plan.PodId;
 import dev.bellows.controller.stored.EdgeSums;
+import dev.bellows.model.analysis.Splittability;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.plan.Link;
-import dev.bellows.model.routing.Splittability;
 import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.Role;
 import dev.bellows.model.task.TaskAssignment;

@@ -3,6 +3,7 @@ package dev.bellows.crd.check;
 import dev.bellows.crd.spec.AggregateSpec;
 import dev.bellows.crd.spec.WindowSpec;
 import dev.bellows.model.Suggestions;
+import dev.bellows.model.analysis.Partitioning;
 import dev.bellows.model.graph.Aggregation;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;
@@ -28,7 +29,7 @@ final class AggregateStep {
 
     private AggregateStep() {}
 
-    static Operation read(AggregateSpec spec, Flow input, Mode mode, Place place) {
+    static Operation read(AggregateSpec spec, Partitioning input, Mode mode, Place place) {
         if (input.keyChangedBy() != null) {
             place.refuse(
                     "step %s changes the key %s, so a group's records would lie in several tasks; aggregate in a new vertex behind a keyed edge"

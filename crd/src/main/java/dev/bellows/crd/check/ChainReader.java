@@ -2,9 +2,10 @@ package dev.bellows.crd.check;
 
 import dev.bellows.crd.spec.StepSpec;
 import dev.bellows.model.Suggestions;
+import dev.bellows.model.analysis.AnalyzedStep;
+import dev.bellows.model.analysis.RecordFacts;
 import dev.bellows.model.graph.Limits;
 import dev.bellows.model.graph.Mode;
-import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -23,21 +24,21 @@ import java.util.stream.Stream;
 final class ChainReader {
     private final Mode mode;
     private final List<Step.Input> upstream = new ArrayList<>();
-    private final Map<Step.Input, Flow> flows = new LinkedHashMap<>();
+    private final Map<Step.Input, RecordFacts> records = new LinkedHashMap<>();
     private final Set<String> takenNames = new HashSet<>();
     private final Map<StepKind, Integer> unnamed = new EnumMap<>(StepKind.class);
     private final List<Step> steps = new ArrayList<>();
 
-    private ChainReader(Mode mode, Map<String, Flow> incoming) {
+    private ChainReader(Mode mode, Map<String, RecordFacts> incoming) {
         this.mode = mode;
-        incoming.forEach((vertex, flow) -> {
+        incoming.forEach((vertex, facts) -> {
             upstream.add(Step.Input.vertex(vertex));
-            flows.put(Step.Input.vertex(vertex), flow);
+            records.put(Step.Input.vertex(vertex), facts);
         });
     }
 
     /** Reads a chain. {@code incoming} holds the data edges by upstream vertex, in the manifest's order. */
-    static List<Step> read(List<StepSpec> specs, Mode mode, Map<String, Flow> incoming, Place place) {
+    static List<Step> read(List<StepSpec> specs, Mode mode, Map<String, RecordFacts> incoming, Place place) {
         ChainReader chain = new ChainReader(mode, incoming);
         for (int i = 0; i < specs.size(); i++) {
             chain.reserveName(specs.get(i), place.at(i).at("name"));
@@ -76,23 +77,13 @@ final class ChainReader {
         if (spec.join() != null) {
             inputs = JoinStep.order(spec.join(), inputs, body);
         }
-        List<Flow> incoming = inputs.stream()
-                .map(input -> Objects.requireNonNull(flows.get(input)))
+        List<RecordFacts> incoming = inputs.stream()
+                .map(input -> Objects.requireNonNull(records.get(input)))
                 .toList();
         String name = spec.name() == null ? nameAfter(kind, place) : spec.name();
         Step step = new Step(name, inputs, OperationReader.read(kind, spec, incoming, mode, body));
         steps.add(step);
-        flows.put(Step.Input.step(name), outputOf(step, incoming));
-    }
-
-    private Flow outputOf(Step step, List<Flow> incoming) {
-        if (step.operation() instanceof Operation.Join join) {
-            return JoinStep.output(join, incoming);
-        }
-        return incoming.stream()
-                .reduce(Flow::union)
-                .orElse(Flow.unkeyed(mode == Mode.STREAM))
-                .after(step);
+        records.put(Step.Input.step(name), AnalyzedStep.of(step, incoming, mode).output());
     }
 
     private String nameAfter(StepKind kind, Place place) {
@@ -141,11 +132,11 @@ final class ChainReader {
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
             Step.Input input =
-                    flows.containsKey(Step.Input.step(name)) ? Step.Input.step(name) : Step.Input.vertex(name);
-            if (flows.containsKey(input)) {
+                    records.containsKey(Step.Input.step(name)) ? Step.Input.step(name) : Step.Input.vertex(name);
+            if (records.containsKey(input)) {
                 place.at(i).refuseIf(!inputs.add(input), name + " is listed twice");
             } else {
-                List<String> known = flows.keySet().stream()
+                List<String> known = records.keySet().stream()
                         .limit(Limits.VERTICES)
                         .map(Step.Input::name)
                         .toList();

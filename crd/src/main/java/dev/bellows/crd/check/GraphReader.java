@@ -44,6 +44,9 @@ public final class GraphReader {
         Graph graph = new Graph(name, vertices, edges, runPolicy(spec), shuffle(spec, place), kafka(spec));
         OutputChecks.check(graph, topology);
         SqlChecks.check(graph, topology);
+        if (place.problems().isEmpty()) {
+            FieldNameChecks.check(graph, topology);
+        }
         return new Checked(place.problems().isEmpty() ? graph : null, place.problems(), place.warnings());
     }
 

@@ -1,8 +1,10 @@
 package dev.bellows.crd.check;
 
-import dev.bellows.crd.check.Flow.Spread;
 import dev.bellows.crd.spec.JoinSpec;
 import dev.bellows.model.Suggestions;
+import dev.bellows.model.analysis.Partitioning;
+import dev.bellows.model.analysis.Partitioning.Spread;
+import dev.bellows.model.analysis.RecordFacts;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation.Join;
 import dev.bellows.model.graph.Step;
@@ -30,15 +32,17 @@ final class JoinStep {
         return names.indexOf(left) == 1 ? List.of(inputs.get(1), inputs.get(0)) : inputs;
     }
 
-    static Join read(JoinSpec spec, List<Flow> inputs, Mode mode, Place place) {
+    static Join read(JoinSpec spec, List<RecordFacts> inputs, Mode mode, Place place) {
         Join.Kind kind = Objects.requireNonNullElse(spec.type(), Join.Kind.INNER);
         Duration within = Values.duration(spec.within(), place.at("within"));
         String rightPrefix = Objects.requireNonNullElse(spec.rightPrefix(), "");
         if (inputs.size() != 2) {
             return new Join(List.of(), List.of(), kind, within, rightPrefix);
         }
-        Flow left = inputs.get(0);
-        Flow right = inputs.get(1);
+        Partitioning left = inputs.get(0).partitioning();
+        Partitioning right = inputs.get(1).partitioning();
+        boolean leftStreams = inputs.get(0).unbounded();
+        boolean rightStreams = inputs.get(1).unbounded();
         // An input that is not partitioned needs no key of its own: it is matched on the other's field names.
         Join join = new Join(
                 left.key().isEmpty() ? right.key() : left.key(),
@@ -47,37 +51,28 @@ final class JoinStep {
                 within,
                 rightPrefix);
         checkPlacement(join, left, right, place);
-        boolean twoStreams = left.endless() && right.endless();
+        boolean twoStreams = leftStreams && rightStreams;
         place.at("within")
                 .refuseIf(
                         twoStreams && spec.within() == null,
                         "is required to join two streams, or their state would grow without end");
         place.at("within").refuseIf(!twoStreams && spec.within() != null, "is only for a join of two streams");
         boolean keyed = left.isGrouped() && right.isGrouped();
-        boolean broadcastsStream =
-                inputs.stream().anyMatch(input -> input.endless() && input.spread() == Spread.EVERYWHERE);
+        boolean broadcastsStream = inputs.stream()
+                .anyMatch(input -> input.unbounded() && input.partitioning().spread() == Spread.EVERYWHERE);
         place.refuseIf(
                 !keyed && (twoStreams || broadcastsStream),
                 "only a batch table can be broadcast to a stream's join; give both edges a key");
         place.refuseIf(
-                mode == Mode.STREAM && !left.endless() && !right.endless(),
+                mode == Mode.STREAM && !leftStreams && !rightStreams,
                 "both inputs are batch data; join them in a batch vertex");
         place.refuseIf(
-                kind == Join.Kind.LEFT && right.endless() && !left.endless(),
+                kind == Join.Kind.LEFT && rightStreams && !leftStreams,
                 "a Left join needs the stream on the left and the table on the right");
         return join;
     }
 
-    static Flow output(Join join, List<Flow> inputs) {
-        boolean endless = inputs.stream().anyMatch(Flow::endless);
-        // Behind a broadcast left side, the left key's values equal those by which the right side is grouped.
-        if (inputs.size() == 2 && inputs.stream().anyMatch(Flow::isGrouped)) {
-            return new Flow(join.leftKey(), Spread.BY_KEY, null, endless);
-        }
-        return Flow.unkeyed(endless);
-    }
-
-    private static void checkPlacement(Join join, Flow left, Flow right, Place place) {
+    private static void checkPlacement(Join join, Partitioning left, Partitioning right, Place place) {
         boolean crossed = left.spread() == Spread.CROSSED && right.spread() == Spread.CROSSED;
         boolean oneBroadcast = (left.spread() == Spread.EVERYWHERE) != (right.spread() == Spread.EVERYWHERE);
         String changedBy = left.keyChangedBy() == null ? right.keyChangedBy() : left.keyChangedBy();

@@ -6,6 +6,8 @@ import dev.bellows.crd.spec.ExecSpec;
 import dev.bellows.crd.spec.ExplodeSpec;
 import dev.bellows.crd.spec.JavaSpec;
 import dev.bellows.crd.spec.StepSpec;
+import dev.bellows.model.analysis.Partitioning;
+import dev.bellows.model.analysis.RecordFacts;
 import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Mode;
@@ -21,8 +23,8 @@ import java.util.Objects;
 final class OperationReader {
     private OperationReader() {}
 
-    static Operation read(StepKind kind, StepSpec step, List<Flow> inputs, Mode mode, Place place) {
-        Flow input = inputs.stream().reduce(Flow::union).orElse(Flow.unkeyed(false));
+    static Operation read(StepKind kind, StepSpec step, List<RecordFacts> inputs, Mode mode, Place place) {
+        Partitioning input = Partitioning.ofAll(inputs);
         List<String> key = input.isGrouped() ? input.key() : List.of();
         return switch (kind) {
             case READ -> EndpointSteps.read(requireNonNull(step.read()), mode, place);

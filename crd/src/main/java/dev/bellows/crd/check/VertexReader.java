@@ -1,6 +1,9 @@
 package dev.bellows.crd.check;
 
 import dev.bellows.crd.spec.VertexSpec;
+import dev.bellows.model.analysis.RecordFacts;
+import dev.bellows.model.analysis.SingleTask;
+import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.InputConstraint;
 import dev.bellows.model.graph.Mode;
@@ -9,8 +12,7 @@ import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Scaling;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
-import dev.bellows.model.routing.RoutedVertex;
-import dev.bellows.model.routing.SingleTask;
+import dev.bellows.model.step.StepFacts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +61,8 @@ final class VertexReader {
         }
         OnError onError = Objects.requireNonNullElse(spec.onError(), OnError.FAIL);
         if (mode == Mode.BATCH && scaling.max() > 1 && !Objects.equals(parallelism, 1)) {
-            Optional<String> reason = SingleTask.reason(RoutedVertex.of(spec.name(), steps, onError, edges));
+            Optional<String> reason =
+                    SingleTask.reason(new VertexAnalysis(spec.name(), steps, onError, edges, topology.modes()));
             if (reason.isPresent()) {
                 place.warn("runs as one task, because " + reason.get());
                 scaling = ScalingReader.within(scaling, 1, 1);
@@ -78,14 +81,14 @@ final class VertexReader {
                 onError);
     }
 
-    private Map<String, Flow> incoming(String vertex) {
-        Map<String, Flow> flows = new LinkedHashMap<>();
+    private Map<String, RecordFacts> incoming(String vertex) {
+        Map<String, RecordFacts> records = new LinkedHashMap<>();
         for (Edge edge : edges) {
             if (edge.to().equals(vertex) && edge.carriesData()) {
-                flows.put(edge.from(), Flow.of(edge, topology.mode(edge.from())));
+                records.put(edge.from(), RecordFacts.of(edge, topology.mode(edge.from())));
             }
         }
-        return flows;
+        return records;
     }
 
     private static void checkSizes(VertexSpec spec, Mode mode, Place place) {
@@ -118,8 +121,8 @@ final class VertexReader {
     }
 
     private static boolean aggregatesEverything(Step step) {
-        return step.operation() instanceof Operation.Aggregate aggregate
-                && aggregate.key().isEmpty();
+        StepFacts facts = StepFacts.of(step.operation());
+        return facts.kind() == StepFacts.Kind.AGGREGATE && facts.key(0).isEmpty();
     }
 
     private void checkSingleTask(VertexSpec spec, Place place) {

@@ -222,7 +222,7 @@ class GraphReaderTest {
     @Test
     void takesSuchANameInQuotes() {
         assertThat(problems("vertices: [{name: a, steps: [%s, {set: {'n': r.k}}, {select: ['n', 'true']}]}]"
-                        .formatted(COUNTED)))
+                        .formatted("{read: {path: in.csv}}")))
                 .isEmpty();
     }
 

@@ -9,14 +9,6 @@ import org.jspecify.annotations.Nullable;
 /** What a step does. Maps iterate in the order of their keys. Plans store the names of these records. */
 public sealed interface Operation {
 
-    /** The key by which a program or a user's class must get its records grouped, or none. */
-    default List<String> groupingKey() {
-        if (this instanceof Exec exec && exec.protocol() == Exec.Protocol.PIPE) {
-            return exec.key();
-        }
-        return this instanceof UserClass userClass ? userClass.key() : List.of();
-    }
-
     /**
      * Reads a file, folder or glob. A null format, delimiter or header is worked out for each file.
      *

@@ -1,5 +1,6 @@
 package dev.bellows.model.plan;
 
+import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Mode;
@@ -7,7 +8,6 @@ import dev.bellows.model.graph.OnError;
 import dev.bellows.model.graph.Operation.Aggregate;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
-import dev.bellows.model.stream.EventClocks;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,17 @@
 package dev.bellows.model.plan;
 
+import dev.bellows.model.analysis.EventClocks;
+import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Graph;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.OnError;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +51,25 @@ public record VertexPlan(
                 links(graph, graph.edgesInto(vertexName)),
                 links(graph, graph.edgesOutOf(vertexName)),
                 GraphPaths.concern(vertex) ? GraphPaths.of(graph) : null);
+    }
+
+    public VertexAnalysis analyze() {
+        List<Edge> edges = new ArrayList<>();
+        Map<String, Mode> modes = new HashMap<>(Map.of(vertex, mode));
+        for (Link link : inputs) {
+            edges.add(link.edge());
+            modes.put(link.edge().from(), link.producerMode());
+        }
+        for (Link link : outputs) {
+            edges.add(link.edge());
+        }
+        return new VertexAnalysis(vertex, steps, onError, edges, modes);
+    }
+
+    public EventClocks eventClocks() {
+        return new EventClocks(
+                analyze(),
+                outputs.stream().flatMap(link -> link.clocks().stream()).toList());
     }
 
     /** The part that the vertex's records depend on. */

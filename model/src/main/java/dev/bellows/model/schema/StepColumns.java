@@ -4,14 +4,17 @@ import dev.bellows.model.graph.Aggregation;
 import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Operation;
-import dev.bellows.model.schema.TableSchema.Coverage;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The columns that each kind of step gives, from those that it takes. */
+/** The rules for columns that the analysis and the operators of a step must both follow. */
 public final class StepColumns {
     public static final List<String> WINDOW_BOUNDS = List.of("windowStart", "windowEnd");
+
+    /** What the format Text gives. */
+    public static final TableSchema TEXT_LINES = TableSchema.closed(List.of(Column.of("line", ScalarType.VARCHAR)));
 
     /** What an Errors edge carries. */
     public static final TableSchema BAD_RECORDS = TableSchema.closed(List.of(
@@ -33,31 +36,16 @@ public final class StepColumns {
         };
     }
 
-    public static TableSchema of(Operation.Generate generate) {
-        return withFields(TableSchema.closed(List.of()), generate.fields());
-    }
-
-    public static TableSchema of(Operation.SetFields set, TableSchema input) {
-        return withFields(input, set.fields());
-    }
-
-    private static TableSchema withFields(TableSchema input, Map<String, Expression> fields) {
-        TableSchema output = input;
-        for (Map.Entry<String, Expression> field : fields.entrySet()) {
-            output = output.with(Column.of(field.getKey(), ExpressionTypes.of(field.getValue(), input)));
+    /** Each field takes the place of a column of its name, or else comes at the end. */
+    public static TableSchema withFields(TableSchema input, Map<String, Expression> fields) {
+        Map<String, Column> columns = new LinkedHashMap<>();
+        for (Column column : input.columns()) {
+            columns.put(column.name(), column);
         }
-        return output;
-    }
-
-    public static TableSchema of(Operation.Select select, TableSchema input) {
-        return TableSchema.closed(named(select.fields(), input));
-    }
-
-    public static TableSchema of(Operation.Explode explode, TableSchema input) {
-        DataType element = ExpressionTypes.of(explode.from(), input) instanceof DataType.ListOf list
-                ? list.element()
-                : ScalarType.NULL;
-        return input.with(Column.of(explode.field(), element));
+        for (Map.Entry<String, Expression> field : fields.entrySet()) {
+            columns.put(field.getKey(), Column.of(field.getKey(), ExpressionTypes.of(field.getValue(), input)));
+        }
+        return new TableSchema(List.copyOf(columns.values()), input.coverage());
     }
 
     /** The fields by which an aggregate groups: its key, then the bounds of its window. */
@@ -68,16 +56,6 @@ public final class StepColumns {
             WINDOW_BOUNDS.forEach(bound -> columns.add(Column.of(bound, ScalarType.INSTANT)));
         }
         return columns;
-    }
-
-    public static TableSchema of(Operation.Aggregate aggregate, TableSchema input) {
-        List<Column> columns = groupColumns(aggregate, input);
-        aggregate.fields().forEach((name, aggregation) -> {
-            Expression argument = aggregation.argument();
-            DataType type = argument == null ? ScalarType.NULL : ExpressionTypes.of(argument, input);
-            columns.add(Column.of(name, resultOf(aggregation.kind(), type)));
-        });
-        return TableSchema.closed(columns);
     }
 
     public static DataType resultOf(Aggregation.Kind kind, DataType argument) {
@@ -110,19 +88,7 @@ public final class StepColumns {
                 .toList();
     }
 
-    public static TableSchema of(Operation.Join join, TableSchema left, TableSchema right) {
-        List<Column> columns = new ArrayList<>(left.columns());
-        for (Column column : keptOfRight(join, left, right)) {
-            boolean optional = column.optional() || join.kind() == Operation.Join.Kind.LEFT;
-            columns.add(new Column(join.rightPrefix() + column.name(), column.type(), optional));
-        }
-        boolean isUnseen = left.coverage() == Coverage.UNSEEN
-                || (right.coverage() == Coverage.UNSEEN && join.kind() == Operation.Join.Kind.INNER);
-        Coverage open = isUnseen ? Coverage.UNSEEN : Coverage.OPEN;
-        return new TableSchema(columns, left.isClosed() && right.isClosed() ? Coverage.CLOSED : open);
-    }
-
-    private static List<Column> named(List<String> names, TableSchema input) {
+    public static List<Column> named(List<String> names, TableSchema input) {
         return names.stream().map(name -> Column.of(name, input.typeOf(name))).toList();
     }
 }

@@ -17,7 +17,6 @@ import dev.bellows.stream.setup.Preparation;
 import dev.bellows.stream.setup.Wiring;
 import dev.bellows.stream.state.LoggedStores;
 import dev.bellows.stream.state.StateSpace;
-import dev.bellows.stream.time.Clocks;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -105,7 +104,7 @@ final class Attempt implements AutoCloseable {
     }
 
     private static Set<String> topicsWithWatermarks(VertexPlan plan) {
-        if (new Clocks(plan).size() == 0) {
+        if (plan.eventClocks().size() == 0) {
             return Set.of();
         }
         return plan.steps().stream()

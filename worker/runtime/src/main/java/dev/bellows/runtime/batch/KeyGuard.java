@@ -1,12 +1,12 @@
 package dev.bellows.runtime.batch;
 
+import dev.bellows.model.analysis.AnalyzedStep;
+import dev.bellows.model.analysis.KeyCheck;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
-import dev.bellows.model.routing.KeyCheck;
-import dev.bellows.model.routing.RoutedVertex;
 import dev.bellows.model.schema.Column;
 import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.DataType;
@@ -22,7 +22,6 @@ import dev.bellows.runtime.table.KeySql;
 import dev.bellows.runtime.table.Table;
 import dev.bellows.runtime.table.TableRows;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -40,11 +39,12 @@ final class KeyGuard {
     KeyGuard(
             TaskContext task,
             VertexPlan plan,
+            List<KeyCheck> checks,
             Function<Link, IndexRange> partitionsRead,
             Function<Link, TableSchema> schemas) {
         this.task = task;
         this.plan = plan;
-        this.checks = KeyCheck.allIn(RoutedVertex.of(plan));
+        this.checks = checks;
         this.hashInputs = plan.inputs().stream()
                 .filter(link -> link.edge().routing() == Edge.Routing.HASH)
                 .toList();
@@ -133,7 +133,7 @@ final class KeyGuard {
     }
 
     /** SQL would take "7" for 7, but their Hash edges have sent them to different tasks. */
-    void requireComparableEdges(Step query) {
+    void requireComparableEdges(AnalyzedStep query) {
         List<Link> links = query.inputs().size() > 1 ? hashEdgesInto(query) : List.of();
         for (Link one : links) {
             for (Link other : links.subList(links.indexOf(one) + 1, links.size())) {
@@ -152,16 +152,11 @@ final class KeyGuard {
         }
     }
 
-    private List<Link> hashEdgesInto(Step query) {
-        Set<Step.Input> feeding = new HashSet<>(query.inputs());
-        for (int i = plan.steps().size() - 1; i >= 0; i--) {
-            Step step = plan.steps().get(i);
-            if (feeding.contains(Step.Input.step(step.name()))) {
-                feeding.addAll(step.inputs());
-            }
-        }
+    private List<Link> hashEdgesInto(AnalyzedStep query) {
         return hashInputs.stream()
-                .filter(link -> feeding.contains(Step.Input.vertex(link.edge().from())))
+                .filter(link -> query.output()
+                        .roots()
+                        .contains(Step.Input.vertex(link.edge().from())))
                 .toList();
     }
 

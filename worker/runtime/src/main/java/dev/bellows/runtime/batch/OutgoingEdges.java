@@ -8,6 +8,7 @@ import dev.bellows.model.plan.Link;
 import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.model.schema.TypeText;
+import dev.bellows.model.step.StepFacts;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.EdgeWriter;
@@ -71,7 +72,7 @@ final class OutgoingEdges {
         Step step = Objects.requireNonNull(link.combiner());
         var aggregate = (Operation.Aggregate) step.operation();
         String place = "edge to " + link.edge().to();
-        task.refuse(step.name(), ColumnChecks.problem(aggregate, records.known()));
+        task.refuse(step.name(), StepFacts.of(aggregate).problems(List.of(records.known())));
         var watch = new EdgeFields(link.edge(), Mode.BATCH, row -> {});
         Table arguments = AggregateArguments.of(
                 task.failingOnBadRecords(), step.name(), place, aggregate, watched(task, records, watch));

@@ -3,8 +3,8 @@ package dev.bellows.runtime.batch;
 import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.schema.DataType;
-import dev.bellows.model.schema.StepColumns;
 import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.step.StepFacts;
 import dev.bellows.runtime.batch.CelToSql.Translation;
 import dev.bellows.runtime.row.RowCursor;
 import dev.bellows.runtime.step.RecordSteps;
@@ -119,7 +119,7 @@ final class RecordStepRecords implements Records {
             return Optional.of(new Translated(Map.of(), List.of(), "true"))
                     .filter(all -> schema.names().containsAll(select.fields()));
         }
-        return translate((Operation.SetFields) operation, schema);
+        return operation instanceof Operation.SetFields set ? translate(set, schema) : Optional.empty();
     }
 
     private static Optional<Translated> translate(Operation.SetFields set, TableSchema schema) {
@@ -135,12 +135,6 @@ final class RecordStepRecords implements Records {
     }
 
     private TableSchema outputOf(TableSchema schema) {
-        if (operation instanceof Operation.SetFields set) {
-            return StepColumns.of(set, schema);
-        }
-        if (operation instanceof Operation.Select select) {
-            return StepColumns.of(select, schema);
-        }
-        return operation instanceof Operation.Explode explode ? StepColumns.of(explode, schema) : schema;
+        return StepFacts.of(operation).output(List.of(schema));
     }
 }

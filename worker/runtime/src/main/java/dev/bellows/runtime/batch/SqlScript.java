@@ -10,13 +10,13 @@ import java.util.regex.Pattern;
  *
  * @param setup the earlier statements, such as macros; may be empty
  */
-record SqlScript(List<String> setup, String query) {
+public record SqlScript(List<String> setup, String query) {
     /** A comment; a semicolon; or quoted text or any other character. What is never closed runs to the end. */
     private static final Pattern TOKEN = Pattern.compile(
             "(--[^\\n]*|/\\*.*?(?:\\*/|\\z))|(;)|\\b[eE]'(?:[^'\\\\]|\\\\.|'')*+'|'[^']*'|\"[^\"]*\"|\\$(\\w*)\\$.*?(?:\\$\\3\\$|\\z)|\\S",
             Pattern.DOTALL);
 
-    static SqlScript of(String text) {
+    public static SqlScript of(String text) {
         List<String> setup = new ArrayList<>();
         int start = 0;
         boolean afterSemicolon = false;

@@ -2,11 +2,11 @@ package dev.bellows.runtime.batch;
 
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.schema.Column;
-import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.DataType;
 import dev.bellows.model.schema.StepColumns;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.model.schema.Widening;
+import dev.bellows.model.step.StepFacts;
 import dev.bellows.runtime.table.Table;
 import dev.bellows.runtime.table.TableWidening;
 import java.util.List;
@@ -19,7 +19,8 @@ final class TableJoin {
     static Table of(TaskContext task, String step, Operation.Join join, Table leftInput, Table rightInput) {
         Table left = task.settle("left of " + step, leftInput);
         Table right = task.settle("right of " + step, rightInput);
-        task.refuse(step, ColumnChecks.problem(join, left.schema(), right.schema()));
+        StepFacts facts = StepFacts.of(join);
+        task.refuse(step, facts.problems(List.of(left.schema(), right.schema())));
         var matches = new StringJoiner(" AND ").setEmptyValue("true");
         for (int i = 0; i < join.leftKey().size(); i++) {
             String leftName = join.leftKey().get(i);
@@ -29,7 +30,7 @@ final class TableJoin {
             matches.add(key(task, step, left, "l.", leftName, common) + " = "
                     + key(task, step, right, "r.", rightName, common));
         }
-        TableSchema output = StepColumns.of(join, left.schema(), right.schema());
+        TableSchema output = facts.output(List.of(left.schema(), right.schema()));
         List<Column> kept = StepColumns.keptOfRight(join, left.schema(), right.schema());
         int leftColumns = left.schema().columns().size();
         String columns = Table.selectList(

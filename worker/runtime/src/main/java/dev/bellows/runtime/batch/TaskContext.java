@@ -18,6 +18,7 @@ import dev.bellows.runtime.table.TableWidening;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -94,6 +95,12 @@ final class TaskContext {
     void refuse(String step, Optional<String> problem) {
         if (problem.isPresent()) {
             throw refusal(step, problem.get());
+        }
+    }
+
+    void refuse(String step, List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw refusal(step, problems.get(0));
         }
     }
 

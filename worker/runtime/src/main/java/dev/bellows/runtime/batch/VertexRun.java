@@ -1,5 +1,8 @@
 package dev.bellows.runtime.batch;
 
+import dev.bellows.model.analysis.Copies;
+import dev.bellows.model.analysis.KeyCheck;
+import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Format;
@@ -7,11 +10,10 @@ import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
-import dev.bellows.model.routing.Copies;
-import dev.bellows.model.routing.RoutedVertex;
 import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.StepColumns;
 import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.step.StepFacts;
 import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.TaskReport;
 import dev.bellows.runtime.batch.TaskSchemas.Agreement;
@@ -48,6 +50,7 @@ public final class VertexRun {
     private static final int MAX_UNSTORED_STEPS = 100;
 
     private final VertexPlan plan;
+    private final VertexAnalysis analysis;
     private final TaskAccess access;
     private final TaskSchemas schemas;
     private final Copies copies;
@@ -65,9 +68,10 @@ public final class VertexRun {
 
     public VertexRun(VertexPlan plan, TaskAccess access, TaskSchemas schemas, Resources resources) throws IOException {
         this.plan = plan;
+        this.analysis = plan.analyze();
         this.access = access;
         this.schemas = schemas;
-        this.copies = Copies.inTask(RoutedVertex.of(plan), access.assignment().index());
+        this.copies = Copies.inTask(analysis, access.assignment().index());
         Database database = resources.add(new Database(access.workspace()));
         this.badRecords = new Edges(plan, copies.silentSteps(), link -> {
             RowSpool spool = resources.add(new RowSpool(database.newPath("errors")));
@@ -88,6 +92,7 @@ public final class VertexRun {
         this.keys = new KeyGuard(
                 task,
                 plan,
+                KeyCheck.allIn(analysis),
                 link -> sliceOf(link).partitions(),
                 link -> readerOf(link).schema());
         plan.steps().forEach(step -> step.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
@@ -142,7 +147,8 @@ public final class VertexRun {
     /** Returns how many records a step that nobody reads gave. */
     private long runStep(Step step, List<Records> inputs, int uses, boolean mustStore) throws IOException {
         Records output;
-        if (RoutedVertex.writes(step) && !copies.skippedWrites().contains(step.name())) {
+        if (factsOf(step).kind() == StepFacts.Kind.WRITE
+                && !copies.skippedWrites().contains(step.name())) {
             Records input = checked(step, inputs);
             if (uses == 0) {
                 return write(step, input);
@@ -181,7 +187,7 @@ public final class VertexRun {
         } else if (operation instanceof Operation.Generate generate) {
             var rows = new Generator(generate)
                     .slice(access.assignment().index(), access.assignment().count());
-            return new RowRecords(task.database(), StepColumns.of(generate), task.source(name, rows));
+            return new RowRecords(task.database(), factsOf(step).output(List.of()), task.source(name, rows));
         } else if (operation instanceof Operation.Aggregate aggregate) {
             return aggregate(step, aggregate, inputs);
         } else if (operation instanceof Operation.Join join) {
@@ -190,21 +196,27 @@ public final class VertexRun {
             return new TableRecords(task, name, TableJoin.of(task, name, join, left, right));
         } else if (operation instanceof Operation.Sql sql) {
             List<Table> tables = inputs.stream().map(Records::table).toList();
-            keys.requireComparableEdges(step);
+            keys.requireComparableEdges(analysis.step(name));
             task.database().confineTo(access.localInputFiles());
             return new TableRecords(task, name, UserQuery.run(task, step, sql.query(), tables));
-        } else if (operation instanceof Operation.Exec || operation instanceof Operation.UserClass) {
+        } else if (factsOf(step).kind() == StepFacts.Kind.PROGRAM) {
             return program(step, checked(step, inputs));
         }
         Records input = checked(step, inputs);
-        return RoutedVertex.writes(step) ? input : new RecordStepRecords(task, name, name, operation, input);
+        return factsOf(step).kind() == StepFacts.Kind.WRITE
+                ? input
+                : new RecordStepRecords(task, name, name, operation, input);
+    }
+
+    private StepFacts factsOf(Step step) {
+        return analysis.step(step.name()).facts();
     }
 
     /** The inputs as one, if they have the columns that the step names. */
     private Records checked(Step step, List<Records> inputs) {
         List<Records> owned = ownInputs(step, inputs);
         Records all = owned.size() == 1 ? owned.get(0) : union(step, owned);
-        task.refuse(step.name(), ColumnChecks.problem(step.operation(), all.known()));
+        task.refuse(step.name(), factsOf(step).problems(List.of(all.known())));
         return all;
     }
 
@@ -246,7 +258,7 @@ public final class VertexRun {
                             ? TableSchema.UNSEEN
                             : owned.get(i).known());
         }
-        task.refuse(name, ColumnChecks.problem(aggregate, TableSchema.unionOf(uncombined)));
+        task.refuse(name, factsOf(step).problems(List.of(TableSchema.unionOf(uncombined))));
         List<Table> partials = new ArrayList<>();
         for (int i = 0; i < owned.size(); i++) {
             partials.add(
@@ -267,7 +279,7 @@ public final class VertexRun {
     }
 
     private Records program(Step step, Records input) throws IOException {
-        List<String> key = step.operation().groupingKey();
+        List<String> key = factsOf(step).key(0);
         Records grouped = input;
         if (!key.isEmpty()) {
             Table table = task.settle("groups of " + step.name(), input.table());
@@ -346,7 +358,7 @@ public final class VertexRun {
             results = SharedRecords.of(task, last.name(), results);
         }
         for (Link link : edges) {
-            task.refuse(last.name(), ColumnChecks.problem(link.edge(), results.known()));
+            task.refuse(last.name(), ColumnChecks.problems(link.edge(), results.known()));
         }
         Long count = null;
         for (Link link : edges) {
@@ -364,7 +376,7 @@ public final class VertexRun {
 
     private void sendErrors(Link link) {
         String last = plan.steps().get(plan.steps().size() - 1).name();
-        task.refuse(last, ColumnChecks.problem(link.edge(), StepColumns.BAD_RECORDS));
+        task.refuse(last, ColumnChecks.problems(link.edge(), StepColumns.BAD_RECORDS));
         Records bad = new SharedRecords(task, StepColumns.BAD_RECORDS, Objects.requireNonNull(errors.get(link)));
         TaskContext.as(last, () -> outgoing.send(task.failingOnBadRecords(), last, link, bad));
     }

@@ -66,7 +66,7 @@ public final class TextInput implements InputFile {
     @Override
     public Optional<TableSchema> schema() throws IOException {
         if (format == Format.TEXT) {
-            return Optional.of(folderFields.addTo(TableSchema.closed(List.of(Column.of("line", ScalarType.VARCHAR)))));
+            return Optional.of(folderFields.addTo(StepColumns.TEXT_LINES));
         }
         if (format != Format.CSV) {
             List<Column> declared =

@@ -1,12 +1,11 @@
 package dev.bellows.runtime.step;
 
+import dev.bellows.model.analysis.KeyCheck;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
-import dev.bellows.model.routing.KeyCheck;
-import dev.bellows.model.routing.RoutedVertex;
 import dev.bellows.runtime.codec.KeyEncoder;
 import dev.bellows.runtime.codec.KeyKinds;
 import dev.bellows.runtime.exec.Operator;
@@ -39,7 +38,7 @@ public final class KeyOwnership {
 
     /** {@code partitionsRead} tells which partitions of a Hash edge the task, or the key group at work, reads. */
     public KeyOwnership(VertexPlan plan, Function<Link, IntPredicate> partitionsRead) {
-        this.checks = KeyCheck.allIn(RoutedVertex.of(plan));
+        this.checks = KeyCheck.allIn(plan.analyze());
         this.hashInputs = plan.inputs().stream()
                 .filter(link -> link.edge().routing() == Edge.Routing.HASH)
                 .toList();

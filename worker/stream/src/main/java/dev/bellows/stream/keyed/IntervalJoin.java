@@ -1,12 +1,12 @@
 package dev.bellows.stream.keyed;
 
+import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.runtime.exec.Output;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.stream.state.Pages;
 import dev.bellows.stream.state.State;
 import dev.bellows.stream.state.StateKey;
-import dev.bellows.stream.time.Clocks;
 import dev.bellows.stream.time.Watermark;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ public final class IntervalJoin implements KeyedStep {
     private final int clock;
     private final Moment moment;
 
-    public IntervalJoin(String step, Operation.Join join, Clocks clocks, Moment moment) {
+    public IntervalJoin(String step, Operation.Join join, EventClocks clocks, Moment moment) {
         this.step = step;
         within = Objects.requireNonNull(join.within()).toMillis();
         StateKey stored = StateKey.of(step, StateKey.Section.JOIN_RECORDS);

@@ -1,8 +1,9 @@
 package dev.bellows.stream.keyed;
 
+import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Window;
-import dev.bellows.model.stream.EventClocks;
+import dev.bellows.model.step.StepFacts;
 import dev.bellows.runtime.codec.RowDecoder;
 import dev.bellows.runtime.exec.Output;
 import dev.bellows.runtime.row.EventTimes;
@@ -11,7 +12,6 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
 import dev.bellows.stream.state.State;
 import dev.bellows.stream.state.StateKey;
-import dev.bellows.stream.time.Clocks;
 import dev.bellows.stream.time.Watermark;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -37,7 +37,7 @@ public final class WindowedAggregate implements KeyedStep {
     private final long grace;
     private final String timeName;
     private final Field timeField;
-    private final Clocks clocks;
+    private final EventClocks clocks;
     private final int clock;
     private final Moment moment;
     private final Totals totals;
@@ -45,7 +45,7 @@ public final class WindowedAggregate implements KeyedStep {
     private final RowDecoder keyDecoder = new RowDecoder();
     private final RowDecoder partialDecoder = new RowDecoder();
 
-    public WindowedAggregate(String step, Operation.Aggregate aggregate, Clocks clocks, Moment moment) {
+    public WindowedAggregate(String step, Operation.Aggregate aggregate, EventClocks clocks, Moment moment) {
         Window window = Objects.requireNonNull(aggregate.window());
         windows = StateKey.of(step, StateKey.Section.WINDOWS);
         horizonKey = StateKey.of(step, StateKey.Section.WATERMARK).and("closed");
@@ -53,7 +53,7 @@ public final class WindowedAggregate implements KeyedStep {
         size = window.size().toMillis();
         slide = window.slide().toMillis();
         grace = window.grace().toMillis();
-        timeName = EventClocks.of(aggregate).orElseThrow();
+        timeName = StepFacts.of(aggregate).clock().orElseThrow();
         timeField = new Field(timeName);
         this.clocks = clocks;
         this.clock = clocks.names().indexOf(timeName);
@@ -199,7 +199,7 @@ public final class WindowedAggregate implements KeyedStep {
             }
             long end = lastEndUpTo(emitted) + slide;
             return switch (clockName) {
-                case EventClocks.RECORD_TIME -> end - 1;
+                case StepFacts.RECORD_TIME -> end - 1;
                 case START -> end - size;
                 case END -> end;
                 default -> Watermark.NO_TIME;

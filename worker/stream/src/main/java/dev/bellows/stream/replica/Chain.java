@@ -1,12 +1,14 @@
 package dev.bellows.stream.replica;
 
+import dev.bellows.model.analysis.EventClocks;
+import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
-import dev.bellows.model.stream.EventClocks;
+import dev.bellows.model.step.StepFacts;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Outlet;
 import dev.bellows.runtime.exec.Output;
@@ -32,8 +34,6 @@ import dev.bellows.stream.keyed.RunningAggregate;
 import dev.bellows.stream.keyed.StatefulUserStep;
 import dev.bellows.stream.keyed.TimedOperator;
 import dev.bellows.stream.keyed.WindowedAggregate;
-import dev.bellows.stream.time.Clocks;
-import dev.bellows.stream.time.Lineage;
 import dev.bellows.stream.time.Watermark;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -56,8 +56,8 @@ final class Chain implements AutoCloseable {
     private final Map<Step, KeyedStep> keyedSteps = new LinkedHashMap<>();
     private final List<EdgeSender> watermarkEdges = new ArrayList<>();
     private final Sender sender = this::send;
-    private final Clocks clocks;
-    private final Lineage lineage;
+    private final EventClocks clocks;
+    private final VertexAnalysis analysis;
     private final Printer printer;
     private final Meters meters;
     private final UserCode code;
@@ -72,8 +72,8 @@ final class Chain implements AutoCloseable {
     private long countedDropped;
 
     Chain(VertexPlan plan, Surroundings surroundings) {
-        this.clocks = new Clocks(plan);
-        this.lineage = new Lineage(plan);
+        this.clocks = plan.eventClocks();
+        this.analysis = plan.analyze();
         this.printer = surroundings.printer();
         this.meters = surroundings.meters();
         this.code = surroundings.code();
@@ -105,7 +105,9 @@ final class Chain implements AutoCloseable {
                     step,
                     join.within() == null
                             ? new LookupJoin(
-                                    step.name(), join, lineage.tableInput(step).orElseThrow())
+                                    step.name(),
+                                    join,
+                                    analysis.step(step.name()).tableInput().orElseThrow())
                             : new IntervalJoin(step.name(), join, clocks, moment));
         } else if (operation instanceof Operation.UserClass userClass
                 && !userClass.key().isEmpty()) {
@@ -117,7 +119,7 @@ final class Chain implements AutoCloseable {
             var format = new RecordFormat(print.format(), Map.of());
             return passingOn(row -> print(format.format(row)));
         }
-        return operation instanceof Operation.Exec || operation instanceof Operation.UserClass
+        return analysis.step(step.name()).kind() == StepFacts.Kind.PROGRAM
                 ? RecordSteps.program(step, Mode.STREAM, code)
                 : RecordSteps.operator(operation);
     }
@@ -144,7 +146,7 @@ final class Chain implements AutoCloseable {
     private Operator keyed(Step step, KeyedStep keyedStep) {
         int position = keyedSteps.size();
         keyedSteps.put(step, keyedStep);
-        if (EventClocks.of(step.operation()).isEmpty()) {
+        if (analysis.step(step.name()).facts().clock().isEmpty()) {
             return (input, row, out) -> group().operator(position).accept(input, row, out);
         }
         return (input, row, out) -> group().operator(position).accept(input, row, new CountingLate(out));
@@ -263,12 +265,12 @@ final class Chain implements AutoCloseable {
         return keyedSteps;
     }
 
-    Clocks clocks() {
+    EventClocks clocks() {
         return clocks;
     }
 
-    Lineage lineage() {
-        return lineage;
+    VertexAnalysis analysis() {
+        return analysis;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.bellows.stream.replica;
 
+import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.model.graph.Step;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.row.BadRecordException;
@@ -9,7 +10,6 @@ import dev.bellows.stream.keyed.TimedOperator;
 import dev.bellows.stream.keyed.WindowedAggregate;
 import dev.bellows.stream.setup.Wiring;
 import dev.bellows.stream.state.State;
-import dev.bellows.stream.time.Clocks;
 import dev.bellows.stream.time.EventTime;
 import dev.bellows.stream.time.Lane;
 import dev.bellows.stream.time.Watermark;
@@ -44,7 +44,7 @@ public final class KeyGroup {
         this.chain = chain;
         this.clock = surroundings.clock();
         eventTime =
-                new EventTime(chain.clocks(), chain.lineage(), state, surroundings.idleTimeout(), clock.getAsLong());
+                new EventTime(chain.clocks(), chain.analysis(), state, surroundings.idleTimeout(), clock.getAsLong());
         chain.keyedSteps().forEach((step, keyed) -> {
             Operator operator = keyed.open(state);
             operators.add(operator);
@@ -59,7 +59,7 @@ public final class KeyGroup {
     void connect(Wiring.Feed feed, Inlet inlet) {
         inlets.add(inlet);
         inletsByTopic.computeIfAbsent(feed.topic(), topic -> new ArrayList<>()).add(inlet);
-        if (chain.lineage().tables().contains(feed.root())) {
+        if (chain.analysis().lookupTables().contains(feed.root())) {
             tables.add(inlet);
         }
     }
@@ -137,7 +137,7 @@ public final class KeyGroup {
         return eventTime;
     }
 
-    Clocks clocks() {
+    EventClocks clocks() {
         return chain.clocks();
     }
 

@@ -68,7 +68,7 @@ public final class Replica implements AutoCloseable {
         plan.inputs().forEach(this::addEdge);
         plan.steps().forEach(this::addIfRoot);
         chain = new Chain(plan, surroundings);
-        tableTopics = chain.lineage().tables().stream()
+        tableTopics = chain.analysis().lookupTables().stream()
                 .map(root -> surroundings.wiring().feed(root).topic())
                 .collect(Collectors.toSet());
     }

@@ -1,5 +1,6 @@
 package dev.bellows.stream.setup;
 
+import dev.bellows.model.analysis.AnalyzedStep;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
@@ -9,7 +10,6 @@ import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.stream.StreamTopics;
 import dev.bellows.runtime.exec.StepFailure;
 import dev.bellows.stream.fault.Unfit;
-import dev.bellows.stream.time.Lineage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -70,27 +70,22 @@ public record Wiring(List<Feed> feeds, int keyGroups) {
                 .forEach((root, topic) -> feeds.add(new Feed(root, topic, partitions.applyAsInt(topic))));
         var wiring = new Wiring(
                 feeds, feeds.stream().mapToInt(Feed::partitions).max().orElseThrow());
-        var lineage = new Lineage(plan);
-        plan.steps().forEach(step -> wiring.checkKeysMeet(step, plan, lineage));
+        plan.analyze().steps().forEach(step -> wiring.checkKeysMeet(step, plan));
         return wiring;
     }
 
-    private void checkKeysMeet(Step step, VertexPlan plan, Lineage lineage) {
-        Operation operation = step.operation();
-        boolean keyed = operation instanceof Operation.Aggregate
-                || operation instanceof Operation.Join
-                || (operation instanceof Operation.UserClass user && !user.key().isEmpty());
-        if (!keyed) {
+    private void checkKeysMeet(AnalyzedStep step, VertexPlan plan) {
+        if (!step.kind().combinesRecords() && step.facts().key(0).isEmpty()) {
             return;
         }
-        Set<Step.Input> roots = lineage.rootsOf(Step.Input.step(step.name()));
+        Set<Step.Input> roots = step.output().roots();
         List<Feed> above =
                 feeds.stream().filter(feed -> roots.contains(feed.root())).toList();
         int widest = above.stream().mapToInt(Feed::partitions).max().orElseThrow();
-        OptionalInt table = lineage.tableInput(step);
+        OptionalInt table = step.tableInput();
         // A table that every key group holds whole meets any record, however the records are spread.
         boolean tableEverywhere = table.isPresent()
-                && lineage.rootsOf(step.inputs().get(table.getAsInt())).stream()
+                && step.inputs().get(table.getAsInt()).roots().stream()
                         .allMatch(root -> hasRouting(plan, root, Edge.Routing.BROADCAST)
                                 && feed(root).partitions() == widest);
         if (widest == 1 || tableEverywhere) {

@@ -1,5 +1,7 @@
 package dev.bellows.stream.time;
 
+import dev.bellows.model.analysis.EventClocks;
+import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Step;
 import dev.bellows.stream.state.State;
 import dev.bellows.stream.state.StateKey;
@@ -12,16 +14,16 @@ import java.util.Set;
 
 /** One key group's lanes, and the watermarks that they add up to at its steps and its outgoing edges. */
 public final class EventTime {
-    private final Clocks clocks;
-    private final Lineage lineage;
+    private final EventClocks clocks;
+    private final VertexAnalysis analysis;
     private final State state;
     private final long idleTimeoutMillis;
     private final long startedAt;
     private final Map<Step.Input, Lanes> bySource = new HashMap<>();
 
-    public EventTime(Clocks clocks, Lineage lineage, State state, Duration idleTimeout, long now) {
+    public EventTime(EventClocks clocks, VertexAnalysis analysis, State state, Duration idleTimeout, long now) {
         this.clocks = clocks;
-        this.lineage = lineage;
+        this.analysis = analysis;
         this.state = state;
         this.idleTimeoutMillis = idleTimeout.toMillis();
         this.startedAt = now;
@@ -33,11 +35,11 @@ public final class EventTime {
     }
 
     public Gauge into(Step step) {
-        return new Gauge(lineage.timeSourcesInto(step));
+        return new Gauge(analysis.step(step.name()).timeSourcesInto());
     }
 
     public Gauge outOf(Step step) {
-        return new Gauge(lineage.timeSourcesOutOf(step));
+        return new Gauge(analysis.step(step.name()).output().timeSources());
     }
 
     /** Holds every watermark back until it is told how many lanes there are. */

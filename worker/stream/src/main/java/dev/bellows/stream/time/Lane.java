@@ -1,5 +1,6 @@
 package dev.bellows.stream.time;
 
+import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.runtime.row.EventTimes;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.stream.state.State;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * handed on, since after a shuffle the records no longer say how far the slowest source has come.
  */
 public final class Lane {
-    private final Clocks clocks;
+    private final EventClocks clocks;
     private final State state;
     private final boolean fromEdge;
     private final StateKey[] keys;
@@ -23,7 +24,7 @@ public final class Lane {
     private final long[] seen;
     private final long[] seenAt;
 
-    Lane(Clocks clocks, State state, StateKey prefix, boolean fromEdge, long now) {
+    Lane(EventClocks clocks, State state, StateKey prefix, boolean fromEdge, long now) {
         this.fromEdge = fromEdge;
         this.clocks = clocks;
         this.state = state;
@@ -59,13 +60,18 @@ public final class Lane {
      */
     public void seeFields(Row row, @Nullable Row cause, long now) {
         for (int clock = 0; clock < keys.length; clock++) {
-            if (cause == null || clocks.isAssignedHere(clock) || clocks.valueIn(cause, clock) == null) {
-                Object value = clocks.valueIn(row, clock);
+            if (cause == null || clocks.isAssignedHere(clock) || valueIn(cause, clock) == null) {
+                Object value = valueIn(row, clock);
                 if (value != null) {
                     seeValue(clock, value, now);
                 }
             }
         }
+    }
+
+    /** A field in another letter case is no slip here: a later vertex may make the time field from it. */
+    private @Nullable Object valueIn(Row row, int clock) {
+        return clock == clocks.recordTime() ? null : row.get(clocks.names().get(clock));
     }
 
     private void seeValue(int clock, Object value, long now) {

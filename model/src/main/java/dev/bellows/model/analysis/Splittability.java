@@ -1,13 +1,11 @@
-package dev.bellows.model.routing;
+package dev.bellows.model.analysis;
 
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Graph;
-import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
+import dev.bellows.model.step.StepFacts;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Works out whether one input of a vertex may be shared among several tasks that each read the other inputs again. It
@@ -17,16 +15,16 @@ public final class Splittability {
     private Splittability() {}
 
     public static boolean of(Graph graph, Edge edge) {
-        return of(RoutedVertex.of(graph, edge.to()), edge);
+        return of(VertexAnalysis.of(graph, edge.to()), edge);
     }
 
-    static boolean of(RoutedVertex vertex, Edge edge) {
+    static boolean of(VertexAnalysis vertex, Edge edge) {
         if (edge.routing() == Edge.Routing.CARTESIAN) {
             if (vertex.inputs().stream().anyMatch(Splittability::dividesTasks)) {
                 // The other input already tells the tasks apart, so each of them needs all of this one.
                 return false;
             }
-            if (!needsWholeSide(vertex)) {
+            if (vertex.steps().stream().noneMatch(step -> step.kind().combinesRecords())) {
                 // SingleTask leaves the vertex one task, and so one chunk, unless keepsAnswerInChunks holds.
                 return true;
             }
@@ -43,23 +41,22 @@ public final class Splittability {
                 && vertex.outputs().stream().anyMatch(output -> output.routing() == Edge.Routing.FORWARD);
         return !repeatsBadRecords
                 && !passesKeysOn
-                && vertex.steps().stream().noneMatch(Splittability::runsUserCode)
+                && vertex.steps().stream().noneMatch(step -> step.kind().isUserCode())
                 && keepsAnswerInChunks(vertex, edge);
     }
 
     /** A program is taken to work on any chunk of its one input, and a query on any combination of chunks. */
-    static boolean keepsAnswerInChunks(RoutedVertex vertex, Edge edge) {
-        Set<Step.Input> shared = new HashSet<>(Set.of(Step.Input.vertex(edge.from())));
+    static boolean keepsAnswerInChunks(VertexAnalysis vertex, Edge edge) {
+        Step.Input shared = Step.Input.vertex(edge.from());
         boolean keepsBadRecords = vertex.keepsBadRecords();
         boolean lastIsShared = false;
-        for (Step step : vertex.steps()) {
-            List<Boolean> inputs = step.inputs().stream().map(shared::contains).toList();
+        for (AnalyzedStep step : vertex.steps()) {
+            List<Boolean> inputs = step.inputs().stream()
+                    .map(input -> input.roots().contains(shared))
+                    .toList();
             lastIsShared = inputs.contains(true);
             if (!(lastIsShared ? takesAShare(step, inputs) : !keepsBadRecords && mayRepeat(step))) {
                 return false;
-            }
-            if (lastIsShared) {
-                shared.add(Step.Input.step(step.name()));
             }
         }
         return lastIsShared;
@@ -69,28 +66,15 @@ public final class Splittability {
         return edge.routing() != Edge.Routing.CARTESIAN && edge.routing() != Edge.Routing.BROADCAST;
     }
 
-    private static boolean needsWholeSide(RoutedVertex vertex) {
-        return vertex.steps().stream()
-                .map(Step::operation)
-                .anyMatch(operation -> operation instanceof Operation.Join || operation instanceof Operation.Aggregate);
-    }
-
-    private static boolean runsUserCode(Step step) {
-        return RoutedVertex.runsProgram(step) || step.operation() instanceof Operation.Sql;
-    }
-
-    private static boolean takesAShare(Step step, List<Boolean> sharedInputs) {
-        if (RoutedVertex.matchesInputs(step)) {
-            // A left row that met only some of the right side would wrongly count as unmatched.
-            boolean needsWholeRight =
-                    step.operation() instanceof Operation.Join join && join.kind() == Operation.Join.Kind.LEFT;
-            return Collections.frequency(sharedInputs, true) == 1 && (!needsWholeRight || sharedInputs.get(0));
-        }
-        return !sharedInputs.contains(false) && !(step.operation() instanceof Operation.Aggregate);
+    private static boolean takesAShare(AnalyzedStep step, List<Boolean> sharedInputs) {
+        boolean keepsRecordsApart = step.kind().tellsInputsApart()
+                ? Collections.frequency(sharedInputs, true) == 1
+                : !sharedInputs.contains(false);
+        return keepsRecordsApart && !step.facts().needsWholeInput(sharedInputs.indexOf(true));
     }
 
     /** What a task reads or generates depends on its index, so another task cannot do the same again. */
-    private static boolean mayRepeat(Step step) {
-        return !RoutedVertex.writes(step) && (!step.inputs().isEmpty() || step.operation() instanceof Operation.Sql);
+    private static boolean mayRepeat(AnalyzedStep step) {
+        return step.kind() != StepFacts.Kind.WRITE && step.kind() != StepFacts.Kind.SOURCE;
     }
 }

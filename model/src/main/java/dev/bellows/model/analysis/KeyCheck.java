@@ -1,8 +1,8 @@
-package dev.bellows.model.routing;
+package dev.bellows.model.analysis;
 
 import dev.bellows.model.graph.Edge;
-import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
+import dev.bellows.model.step.StepFacts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,40 +21,36 @@ public record KeyCheck(String step, int input, List<String> key, String userStep
         key = List.copyOf(key);
     }
 
-    public static List<KeyCheck> allIn(RoutedVertex vertex) {
+    public static List<KeyCheck> allIn(VertexAnalysis vertex) {
         if (vertex.inputs().stream().noneMatch(edge -> edge.routing() == Edge.Routing.HASH)) {
             return List.of();
         }
-        Replication replication = Replication.of(vertex);
         Map<Step.Input, String> userStepBehind = new HashMap<>();
         List<KeyCheck> checks = new ArrayList<>();
-        for (Step step : vertex.steps()) {
+        for (AnalyzedStep step : vertex.steps()) {
             String latest = null;
             for (int input = 0; input < step.inputs().size(); input++) {
-                String userStep = userStepBehind.get(step.inputs().get(input));
+                String userStep = userStepBehind.get(step.step().inputs().get(input));
                 if (userStep != null) {
                     latest = userStep;
-                    List<String> key = keyToOwn(step, input, replication);
+                    List<String> key = keyToOwn(vertex, step, input);
                     if (!key.isEmpty()) {
                         checks.add(new KeyCheck(step.name(), input, key, userStep));
                     }
                 }
             }
-            boolean isUserStep = RoutedVertex.runsProgram(step) || step.operation() instanceof Operation.Sql;
-            if ((isUserStep || latest != null) && !replication.covers(step)) {
-                userStepBehind.put(
-                        Step.Input.step(step.name()), isUserStep ? step.name() : Objects.requireNonNull(latest));
+            boolean isUserStep = step.kind().isUserCode();
+            if ((isUserStep || latest != null) && !vertex.isReplicated(step)) {
+                userStepBehind.put(step.asInput(), isUserStep ? step.name() : Objects.requireNonNull(latest));
             }
         }
         return checks;
     }
 
     /** The key of which the step must see all records or none. Empty if any task can take any record. */
-    private static List<String> keyToOwn(Step step, int input, Replication replication) {
-        Operation operation = step.operation();
-        if (operation instanceof Operation.Join join && step.inputs().stream().noneMatch(replication::covers)) {
-            return input == 0 ? join.leftKey() : join.rightKey();
-        }
-        return operation instanceof Operation.Aggregate aggregate ? aggregate.key() : operation.groupingKey();
+    private static List<String> keyToOwn(VertexAnalysis vertex, AnalyzedStep step, int input) {
+        boolean meetsWholeTable = step.kind() == StepFacts.Kind.JOIN
+                && step.step().inputs().stream().anyMatch(vertex::isReplicated);
+        return meetsWholeTable ? List.of() : step.facts().key(input);
     }
 }

@@ -1,6 +1,7 @@
-package dev.bellows.model.routing;
+package dev.bellows.model.analysis;
 
 import dev.bellows.model.graph.Step;
+import dev.bellows.model.step.StepFacts;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What one batch task leaves to the vertex's first. Every task computes the {@link Replication replicated} records,
+ * What one batch task leaves to the vertex's first. Every task computes the replicated records,
  * since its joins need them, but only the first task's copy may leave the vertex.
  *
  * @param silentSteps their results go down no edge, and their bad records are not reported
@@ -24,27 +25,27 @@ public record Copies(Set<String> silentSteps, Set<String> skippedWrites, Map<Str
         skippedInputs = Map.copyOf(skippedInputs);
     }
 
-    public static Copies inTask(RoutedVertex vertex, int taskIndex) {
+    public static Copies inTask(VertexAnalysis vertex, int taskIndex) {
         // A vertex that needs one task has more only if an earlier release sized it, and then goes on as it began.
         if (taskIndex == 0 || SingleTask.reason(vertex).isPresent()) {
             return NONE;
         }
-        Replication replication = Replication.of(vertex);
         Set<String> silentSteps = new HashSet<>();
         Set<String> skippedWrites = new HashSet<>();
         Map<String, List<Step.Input>> skippedInputs = new HashMap<>();
-        for (Step step : vertex.steps()) {
-            if (replication.covers(step)) {
+        for (AnalyzedStep step : vertex.steps()) {
+            if (vertex.isReplicated(step)) {
                 silentSteps.add(step.name());
-                if (RoutedVertex.writes(step)) {
+                if (step.kind() == StepFacts.Kind.WRITE) {
                     skippedWrites.add(step.name());
                 }
-            }
-            List<Step.Input> merged = step.inputs().stream()
-                    .filter(input -> replication.isMergedInto(step, input))
-                    .toList();
-            if (!merged.isEmpty() && !RoutedVertex.runsProgram(step)) {
-                skippedInputs.put(step.name(), merged);
+            } else if (!step.kind().tellsInputsApart() && step.kind() != StepFacts.Kind.PROGRAM) {
+                List<Step.Input> merged = step.step().inputs().stream()
+                        .filter(vertex::isReplicated)
+                        .toList();
+                if (!merged.isEmpty()) {
+                    skippedInputs.put(step.name(), merged);
+                }
             }
         }
         return new Copies(silentSteps, skippedWrites, skippedInputs);

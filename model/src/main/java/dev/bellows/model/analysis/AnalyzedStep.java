@@ -1,0 +1,82 @@
+package dev.bellows.model.analysis;
+
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.step.StepFacts;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+
+/** A step with what is known of it, of the records from each of its inputs, and of those that it gives. */
+public record AnalyzedStep(Step step, StepFacts facts, List<RecordFacts> inputs, RecordFacts output) {
+
+    /** {@code mode} is the vertex's. */
+    public static AnalyzedStep of(Step step, List<RecordFacts> inputs, Mode mode) {
+        StepFacts facts = StepFacts.of(step.operation());
+        Step.Input self = Step.Input.step(step.name());
+        if (inputs.isEmpty()) {
+            return new AnalyzedStep(step, facts, List.of(), RecordFacts.atRoot(self, Partitioning.NONE, mode));
+        }
+        boolean unbounded = false;
+        for (RecordFacts input : inputs) {
+            unbounded |= input.unbounded();
+        }
+        var output = new RecordFacts(
+                Partitioning.after(step.name(), facts, inputs),
+                unbounded,
+                inputs.size() == 1 ? inputs.get(0).roots() : union(inputs, RecordFacts::roots),
+                facts.clock().isPresent() ? Set.of(self) : timeSourcesInto(facts, inputs));
+        return new AnalyzedStep(step, facts, List.copyOf(inputs), output);
+    }
+
+    public String name() {
+        return step.name();
+    }
+
+    public StepFacts.Kind kind() {
+        return facts.kind();
+    }
+
+    /** How later steps name this one. */
+    public Step.Input asInput() {
+        return Step.Input.step(step.name());
+    }
+
+    /** For a stream's lookup join, the position of the input that comes from batch vertices alone. */
+    public OptionalInt tableInput() {
+        return tableInput(facts, inputs);
+    }
+
+    private static OptionalInt tableInput(StepFacts facts, List<RecordFacts> inputs) {
+        if (facts.kind() != StepFacts.Kind.JOIN
+                || inputs.size() != 2
+                || inputs.get(0).unbounded() == inputs.get(1).unbounded()) {
+            return OptionalInt.empty();
+        }
+        return OptionalInt.of(inputs.get(0).unbounded() ? 1 : 0);
+    }
+
+    /** Where the watermarks that reach the step start. A lookup table has no say in event time. */
+    public Set<Step.Input> timeSourcesInto() {
+        return timeSourcesInto(facts, inputs);
+    }
+
+    private static Set<Step.Input> timeSourcesInto(StepFacts facts, List<RecordFacts> inputs) {
+        OptionalInt table = tableInput(facts, inputs);
+        if (table.isPresent()) {
+            return inputs.get(1 - table.getAsInt()).timeSources();
+        }
+        return inputs.size() == 1 ? inputs.get(0).timeSources() : union(inputs, RecordFacts::timeSources);
+    }
+
+    private static Set<Step.Input> union(List<RecordFacts> inputs, Function<RecordFacts, Set<Step.Input>> part) {
+        var all = new LinkedHashSet<Step.Input>();
+        for (RecordFacts input : inputs) {
+            all.addAll(part.apply(input));
+        }
+        return Collections.unmodifiableSet(all);
+    }
+}

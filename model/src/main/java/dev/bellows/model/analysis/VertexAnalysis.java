@@ -1,0 +1,119 @@
+package dev.bellows.model.analysis;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.OnError;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.graph.Vertex;
+import dev.bellows.model.step.StepFacts;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** A vertex's steps between its data edges. The checks, the planners and the worker all decide from this. */
+public final class VertexAnalysis {
+    private final List<AnalyzedStep> steps = new ArrayList<>();
+    private final Map<String, AnalyzedStep> byName = new HashMap<>();
+    private final List<Edge> inputs = new ArrayList<>();
+    private final List<Edge> outputs = new ArrayList<>();
+    private final Set<Step.Input> replicatedRoots = new HashSet<>();
+    private final boolean keepsBadRecords;
+
+    /** {@code edges} must include the vertex's own. {@code modes} must have the vertex and those that feed it. */
+    public VertexAnalysis(String name, List<Step> chain, OnError onError, List<Edge> edges, Map<String, Mode> modes) {
+        Map<Step.Input, RecordFacts> records = new HashMap<>();
+        boolean sendsErrors = false;
+        for (Edge edge : edges) {
+            if (edge.carriesData() && edge.to().equals(name)) {
+                inputs.add(edge);
+                records.put(
+                        Step.Input.vertex(edge.from()),
+                        RecordFacts.of(edge, Objects.requireNonNull(modes.get(edge.from()))));
+            }
+            if (edge.carriesData() && edge.from().equals(name)) {
+                outputs.add(edge);
+                sendsErrors |= edge.output() == Edge.Output.ERRORS;
+            }
+        }
+        keepsBadRecords = onError == OnError.SKIP || sendsErrors;
+        for (Step step : chain) {
+            List<RecordFacts> taken = new ArrayList<>();
+            for (Step.Input input : step.inputs()) {
+                taken.add(Objects.requireNonNull(records.get(input)));
+            }
+            AnalyzedStep analyzed = AnalyzedStep.of(step, taken, Objects.requireNonNull(modes.get(name)));
+            records.put(analyzed.asInput(), analyzed.output());
+            steps.add(analyzed);
+            byName.put(step.name(), analyzed);
+            if (taken.isEmpty() && analyzed.kind() == StepFacts.Kind.QUERY) {
+                replicatedRoots.add(analyzed.asInput());
+            }
+        }
+        // Last, because whether an edge can be cut depends on all of the above.
+        for (Edge edge : inputs) {
+            if (edge.routing() == Edge.Routing.BROADCAST
+                    || (edge.routing() == Edge.Routing.CARTESIAN && !Splittability.of(this, edge))) {
+                replicatedRoots.add(Step.Input.vertex(edge.from()));
+            }
+        }
+    }
+
+    public static VertexAnalysis of(Graph graph, String name) {
+        Map<String, Mode> modes = new HashMap<>();
+        graph.vertices().forEach(each -> modes.put(each.name(), each.mode()));
+        Vertex vertex = graph.vertex(name);
+        return new VertexAnalysis(name, vertex.steps(), vertex.onError(), graph.edges(), modes);
+    }
+
+    public List<AnalyzedStep> steps() {
+        return Collections.unmodifiableList(steps);
+    }
+
+    public AnalyzedStep step(String name) {
+        return Objects.requireNonNull(byName.get(name));
+    }
+
+    List<Edge> inputs() {
+        return Collections.unmodifiableList(inputs);
+    }
+
+    List<Edge> outputs() {
+        return Collections.unmodifiableList(outputs);
+    }
+
+    /** Whether a bad record is counted or sent on, and so is a part of the answer. */
+    boolean keepsBadRecords() {
+        return keepsBadRecords;
+    }
+
+    /**
+     * Whether every task of a batch vertex has these records in full: those of a Broadcast edge, of a Cartesian edge
+     * that is not cut into chunks, of a query without input, and of any step that takes only from those.
+     */
+    boolean isReplicated(Step.Input records) {
+        return records.kind() == Step.Input.Kind.VERTEX
+                ? replicatedRoots.contains(records)
+                : isReplicated(step(records.name()));
+    }
+
+    boolean isReplicated(AnalyzedStep step) {
+        return replicatedRoots.containsAll(step.output().roots());
+    }
+
+    /** The batch edges that fill a stream's lookup tables. */
+    public Set<Step.Input> lookupTables() {
+        Set<Step.Input> tables = new LinkedHashSet<>();
+        for (AnalyzedStep step : steps) {
+            step.tableInput()
+                    .ifPresent(table -> tables.addAll(step.inputs().get(table).roots()));
+        }
+        return tables;
+    }
+}

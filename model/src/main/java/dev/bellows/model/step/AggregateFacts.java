@@ -1,0 +1,86 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Aggregation;
+import dev.bellows.model.graph.Expression;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.graph.Window;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ExpressionTypes;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+record AggregateFacts(Operation.Aggregate aggregate) implements StepFacts {
+    @Override
+    public Kind kind() {
+        return Kind.AGGREGATE;
+    }
+
+    @Override
+    public TableSchema output(List<TableSchema> inputs) {
+        List<Column> columns = StepColumns.groupColumns(aggregate, inputs.get(0));
+        aggregate.fields().forEach((name, aggregation) -> {
+            Expression argument = aggregation.argument();
+            DataType type = argument == null ? ScalarType.NULL : ExpressionTypes.of(argument, inputs.get(0));
+            columns.add(Column.of(name, StepColumns.resultOf(aggregation.kind(), type)));
+        });
+        return TableSchema.closed(columns);
+    }
+
+    @Override
+    public List<String> problems(List<TableSchema> inputs) {
+        TableSchema input = inputs.get(0);
+        List<String> problems = new ArrayList<>(ColumnChecks.unknown("the key", aggregate.key(), input));
+        problems.addAll(ColumnChecks.unknown("timeField", timeField(), input));
+        for (Aggregation aggregation : aggregate.fields().values()) {
+            Expression argument = aggregation.argument();
+            if (argument != null) {
+                problems.addAll(ColumnChecks.unknownIn(List.of(argument), input));
+                if (aggregation.kind() == Aggregation.Kind.MIN || aggregation.kind() == Aggregation.Kind.MAX) {
+                    ColumnChecks.unordered("`" + argument.source() + "`", ExpressionTypes.of(argument, input))
+                            .ifPresent(problems::add);
+                }
+            }
+        }
+        return problems;
+    }
+
+    private List<String> timeField() {
+        Window window = aggregate.window();
+        return window == null || window.timeField() == null ? List.of() : List.of(window.timeField());
+    }
+
+    @Override
+    public List<String> key(int input) {
+        return aggregate.key();
+    }
+
+    @Override
+    public boolean needsWholeInput(int input) {
+        return true;
+    }
+
+    /** A window replaces its bounds, so records that differ in them can fall into one group. */
+    @Override
+    public Optional<String> singleTaskReason() {
+        return aggregate.window() == null || Collections.disjoint(aggregate.key(), StepColumns.WINDOW_BOUNDS)
+                ? Optional.empty()
+                : Optional.of("makes its own windowStart and windowEnd, so a window's records would lie in"
+                        + " several tasks; leave those fields out of the edge's key");
+    }
+
+    @Override
+    public Optional<String> clock() {
+        Window window = aggregate.window();
+        return window == null
+                ? Optional.empty()
+                : Optional.of(Objects.requireNonNullElse(window.timeField(), RECORD_TIME));
+    }
+}

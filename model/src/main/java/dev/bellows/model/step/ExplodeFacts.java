@@ -1,0 +1,36 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ExpressionTypes;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.TableSchema;
+import java.util.List;
+import java.util.Set;
+
+record ExplodeFacts(Operation.Explode explode) implements StepFacts {
+    @Override
+    public Kind kind() {
+        return Kind.PER_RECORD;
+    }
+
+    @Override
+    public TableSchema output(List<TableSchema> inputs) {
+        DataType element = ExpressionTypes.of(explode.from(), inputs.get(0)) instanceof DataType.ListOf list
+                ? list.element()
+                : ScalarType.NULL;
+        return inputs.get(0).with(Column.of(explode.field(), element));
+    }
+
+    @Override
+    public List<String> problems(List<TableSchema> inputs) {
+        return ColumnChecks.unknownIn(List.of(explode.from()), inputs.get(0));
+    }
+
+    @Override
+    public Set<String> assignedFields() {
+        return Set.of(explode.field());
+    }
+}

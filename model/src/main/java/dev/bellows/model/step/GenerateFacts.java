@@ -1,0 +1,18 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import java.util.List;
+
+record GenerateFacts(Operation.Generate generate) implements StepFacts {
+    @Override
+    public Kind kind() {
+        return Kind.SOURCE;
+    }
+
+    @Override
+    public TableSchema output(List<TableSchema> inputs) {
+        return StepColumns.withFields(TableSchema.closed(List.of()), generate.fields());
+    }
+}

@@ -1,0 +1,88 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import dev.bellows.model.schema.TableSchema.Coverage;
+import dev.bellows.model.schema.TypeFamily;
+import dev.bellows.model.schema.Widening;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+record JoinFacts(Operation.Join join) implements StepFacts {
+    @Override
+    public Kind kind() {
+        return Kind.JOIN;
+    }
+
+    @Override
+    public TableSchema output(List<TableSchema> inputs) {
+        TableSchema left = inputs.get(0);
+        TableSchema right = inputs.get(1);
+        List<Column> columns = new ArrayList<>(left.columns());
+        for (Column column : StepColumns.keptOfRight(join, left, right)) {
+            boolean optional = column.optional() || join.kind() == Operation.Join.Kind.LEFT;
+            columns.add(new Column(join.rightPrefix() + column.name(), column.type(), optional));
+        }
+        boolean isUnseen = left.coverage() == Coverage.UNSEEN
+                || (right.coverage() == Coverage.UNSEEN && join.kind() == Operation.Join.Kind.INNER);
+        Coverage open = isUnseen ? Coverage.UNSEEN : Coverage.OPEN;
+        return new TableSchema(columns, left.isClosed() && right.isClosed() ? Coverage.CLOSED : open);
+    }
+
+    @Override
+    public List<String> problems(List<TableSchema> inputs) {
+        TableSchema left = inputs.get(0);
+        TableSchema right = inputs.get(1);
+        List<String> problems = new ArrayList<>(ColumnChecks.unknown("the left key", join.leftKey(), left));
+        problems.addAll(ColumnChecks.unknown("the right key", join.rightKey(), right));
+        for (int field = 0; field < join.leftKey().size(); field++) {
+            unmatchable(field, left, right).ifPresent(problems::add);
+        }
+        StepColumns.keptOfRight(join, left, right).stream()
+                .map(column -> join.rightPrefix() + column.name())
+                .filter(name -> left.indexOf(name) >= 0)
+                .findFirst()
+                .ifPresent(name -> problems.add(
+                        "both sides have a field named '" + name + "': choose a rightPrefix that tells them apart"));
+        return problems;
+    }
+
+    private Optional<String> unmatchable(int field, TableSchema left, TableSchema right) {
+        String leftName = join.leftKey().get(field);
+        String rightName = join.rightKey().get(field);
+        TypeFamily one = left.typeOf(leftName).family();
+        TypeFamily other = right.typeOf(rightName).family();
+        boolean canMatch = one == TypeFamily.NULL
+                || other == TypeFamily.NULL
+                || (one == other
+                        && !Widening.of(left.typeOf(leftName), right.typeOf(rightName))
+                                .anyLeaf(leaf -> leaf == ScalarType.IRREGULAR)
+                        && one != TypeFamily.MIXED);
+        return canMatch
+                ? Optional.empty()
+                : Optional.of(
+                        "cannot join the %s key '%s' on the left to the %s key '%s' on the right: give both one type, with `columns` or `set`"
+                                .formatted(one.label(), leftName, other.label(), rightName));
+    }
+
+    @Override
+    public List<String> key(int input) {
+        return input == 0 ? join.leftKey() : join.rightKey();
+    }
+
+    /** A left record that met only some of the right side would wrongly count as unmatched. */
+    @Override
+    public boolean needsWholeInput(int input) {
+        return join.kind() == Operation.Join.Kind.LEFT && input > 0;
+    }
+
+    @Override
+    public Optional<String> clock() {
+        return join.within() == null ? Optional.empty() : Optional.of(RECORD_TIME);
+    }
+}

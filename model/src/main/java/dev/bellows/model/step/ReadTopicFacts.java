@@ -1,0 +1,24 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Format;
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ScalarType;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import java.util.List;
+
+record ReadTopicFacts(Operation.ReadTopic read) implements StepFacts {
+    @Override
+    public Kind kind() {
+        return Kind.SOURCE;
+    }
+
+    @Override
+    public TableSchema output(List<TableSchema> inputs) {
+        if (read.format() == Format.BYTES) {
+            return TableSchema.closed(List.of(Column.of("value", ScalarType.BLOB)));
+        }
+        return read.format() == Format.TEXT ? StepColumns.TEXT_LINES : TableSchema.UNSEEN;
+    }
+}

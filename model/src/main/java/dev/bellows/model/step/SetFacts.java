@@ -1,0 +1,30 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.StepColumns;
+import dev.bellows.model.schema.TableSchema;
+import java.util.List;
+import java.util.Set;
+
+record SetFacts(Operation.SetFields set) implements StepFacts {
+    @Override
+    public Kind kind() {
+        return Kind.PER_RECORD;
+    }
+
+    @Override
+    public TableSchema output(List<TableSchema> inputs) {
+        return StepColumns.withFields(inputs.get(0), set.fields());
+    }
+
+    @Override
+    public List<String> problems(List<TableSchema> inputs) {
+        return ColumnChecks.unknownIn(set.fields().values(), inputs.get(0));
+    }
+
+    @Override
+    public Set<String> assignedFields() {
+        return set.fields().keySet();
+    }
+}

@@ -1,0 +1,132 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.graph.Operation;
+import dev.bellows.model.schema.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What an operation does to columns, keys and event time. The defaults are those of a step that passes each record on
+ * as it is. Only the methods about columns parse expressions, which a short task cannot afford to do needlessly.
+ *
+ * <p>A step that {@link Kind#tellsInputsApart() tells its inputs apart} is given a schema for each. Any other is given
+ * one for them all, and a source none.
+ */
+public interface StepFacts {
+    /** The clock of the time that a record carries beside its fields: its Kafka timestamp, or when it was generated. */
+    String RECORD_TIME = "";
+
+    enum Kind {
+        /** Reads or generates records. Which ones a task gets depends on its index. */
+        SOURCE,
+        /** Works on each record alone. */
+        PER_RECORD,
+        AGGREGATE,
+        JOIN,
+        /** The user's SQL. */
+        QUERY,
+        /** The user's program or class. */
+        PROGRAM,
+        /** Writes records and passes them on. */
+        WRITE;
+
+        /** Any other kind takes its inputs as one sequence of records. */
+        public boolean tellsInputsApart() {
+            return this == JOIN || this == QUERY;
+        }
+
+        /** Nothing is known of what such a step does with its records. */
+        public boolean isUserCode() {
+            return this == QUERY || this == PROGRAM;
+        }
+
+        public boolean combinesRecords() {
+            return this == AGGREGATE || this == JOIN;
+        }
+    }
+
+    static StepFacts of(Operation operation) {
+        if (operation instanceof Operation.ReadFiles read) {
+            return new ReadFilesFacts(read);
+        } else if (operation instanceof Operation.ReadTopic read) {
+            return new ReadTopicFacts(read);
+        } else if (operation instanceof Operation.Generate generate) {
+            return new GenerateFacts(generate);
+        } else if (operation instanceof Operation.Filter filter) {
+            return new FilterFacts(filter);
+        } else if (operation instanceof Operation.SetFields set) {
+            return new SetFacts(set);
+        } else if (operation instanceof Operation.Select select) {
+            return new SelectFacts(select);
+        } else if (operation instanceof Operation.Explode explode) {
+            return new ExplodeFacts(explode);
+        } else if (operation instanceof Operation.Aggregate aggregate) {
+            return new AggregateFacts(aggregate);
+        } else if (operation instanceof Operation.Join join) {
+            return new JoinFacts(join);
+        } else if (operation instanceof Operation.Exec exec) {
+            return new UserCodeFacts(
+                    Kind.PROGRAM, exec.protocol() == Operation.Exec.Protocol.PIPE ? exec.key() : List.of());
+        } else if (operation instanceof Operation.UserClass userClass) {
+            return new UserCodeFacts(Kind.PROGRAM, userClass.key());
+        } else if (operation instanceof Operation.Sql) {
+            return new UserCodeFacts(Kind.QUERY, List.of());
+        } else if (operation instanceof Operation.WriteFiles write) {
+            return new WriteFacts("partitionBy", write.partitionBy());
+        } else if (operation instanceof Operation.WriteTopic write) {
+            return new WriteFacts("key", write.key());
+        } else if (operation instanceof Operation.Print) {
+            return new WriteFacts("key", List.of());
+        }
+        throw new IllegalArgumentException(
+                "there are no facts for " + operation.getClass().getSimpleName());
+    }
+
+    Kind kind();
+
+    /** The columns that come out, as far as those that go in can tell. */
+    default TableSchema output(List<TableSchema> inputs) {
+        return inputs.get(0);
+    }
+
+    /** As {@link #output}, but also going by what a path looks like. It is good for a warning, and for no refusal. */
+    default TableSchema likelyOutput(List<TableSchema> inputs) {
+        return output(inputs);
+    }
+
+    /** What these columns have against the step, as messages for the user. */
+    default List<String> problems(List<TableSchema> inputs) {
+        return List.of();
+    }
+
+    /** The fields that get a new value in a record that otherwise passes through. */
+    default Set<String> assignedFields() {
+        return Set.of();
+    }
+
+    /** False if the step is sure to overwrite or drop this field of the key. What user code does, the task checks. */
+    default boolean keepsKeyField(String field) {
+        return !assignedFields().contains(field);
+    }
+
+    /** The key of which the step must see all records or none, from this input. Empty if any record will do. */
+    default List<String> key(int input) {
+        return List.of();
+    }
+
+    /** Whether the results would be wrong if this input were cut into chunks, each for one task. */
+    default boolean needsWholeInput(int input) {
+        return false;
+    }
+
+    /** Why the step's vertex must have one task however its inputs are routed. It follows the step's name. */
+    default Optional<String> singleTaskReason() {
+        return Optional.empty();
+    }
+
+    /** The time field, or {@link #RECORD_TIME}, by which the step closes windows or lets go of records. */
+    default Optional<String> clock() {
+        return Optional.empty();
+    }
+}
