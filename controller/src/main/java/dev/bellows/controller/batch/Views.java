@@ -49,7 +49,8 @@ final class Views {
         return stage.inputs.stream()
                 .filter(input -> isPartitioned(input.edge()))
                 .findFirst()
-                .map(input -> Link.of(pass.graph, input.edge()).partitions())
+                .map(input -> Link.partitions(
+                        input.edge(), pass.graph.vertex(input.edge().to())))
                 .orElse(1);
     }
 

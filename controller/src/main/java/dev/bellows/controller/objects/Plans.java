@@ -1,6 +1,7 @@
 package dev.bellows.controller.objects;
 
 import dev.bellows.controller.plan.Names;
+import dev.bellows.model.graph.Graph;
 import dev.bellows.model.plan.PlanCodec;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.task.WorkerEnvironment;
@@ -14,10 +15,9 @@ public final class Plans {
     private final Map<String, Encoded> byVertex = new HashMap<>();
 
     public ConfigMap of(Owner owner, String vertex) {
-        VertexPlan plan = VertexPlan.of(owner.graph(), vertex);
         Encoded known = byVertex.get(vertex);
-        if (known == null || !known.plan().equals(plan)) {
-            known = new Encoded(plan, encode(owner, plan));
+        if (known == null || !known.graph().equals(owner.graph())) {
+            known = new Encoded(owner.graph(), encode(owner, VertexPlan.of(owner.graph(), vertex)));
             byVertex.put(vertex, known);
         }
         return known.configMap();
@@ -35,5 +35,5 @@ public final class Plans {
         return configMap;
     }
 
-    private record Encoded(VertexPlan plan, ConfigMap configMap) {}
+    private record Encoded(Graph graph, ConfigMap configMap) {}
 }

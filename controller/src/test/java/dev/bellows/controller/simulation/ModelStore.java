@@ -195,7 +195,7 @@ public final class ModelStore {
         boolean broadcast = edge.routing() == Edge.Routing.BROADCAST;
         List<Piece> pieces = new ArrayList<>();
         for (int task = 0; task < producer.parallelism(); task++) {
-            for (int partition = 0; partition < Link.of(graph, edge).partitions(); partition++) {
+            for (int partition = 0; partition < Link.partitions(edge, graph.vertex(edge.to())); partition++) {
                 pieces.add(new Piece(new Key(edge.from(), producer.batch().epoch(), task), partition, broadcast));
             }
         }

@@ -60,6 +60,21 @@ public final class RecordFields {
         return read;
     }
 
+    /** The fields that the expression reads or tests. Empty if it uses {@code r} in another way, and so may see any. */
+    public static Optional<Set<String>> mentioned(Expression expression) {
+        Set<String> fields = new LinkedHashSet<>();
+        return onlyMentions(ExpressionParser.parse(expression.source()), fields)
+                ? Optional.of(fields)
+                : Optional.empty();
+    }
+
+    private static boolean onlyMentions(CelExpr expr, Set<String> fields) {
+        Optional<String> field = fieldRead(expr).or(() -> fieldTested(expr));
+        field.ifPresent(fields::add);
+        return field.isPresent()
+                || (!isRecord(expr) && childrenOf(expr).stream().allMatch(child -> onlyMentions(child, fields)));
+    }
+
     private static void collect(CelExpr expr, Set<String> read, Set<String> tested) {
         fieldRead(expr).ifPresent(read::add);
         fieldTested(expr).ifPresent(tested::add);

@@ -1,5 +1,6 @@
 package dev.bellows.model.plan;
 
+import dev.bellows.model.analysis.ColumnPruning;
 import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Graph;
@@ -10,6 +11,7 @@ import dev.bellows.model.graph.Step;
 import dev.bellows.model.graph.Vertex;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitions how many parts a producer cuts its output into: the key groups, for a stream consumer
  * @param combiner the consumer's aggregate step, when the edge carries its partial results in place of records
  * @param clocks the {@link EventClocks} whose watermarks the edge carries
+ * @param neededFields sorted, the only fields whose values the edge must carry; null for all
  */
 public record Link(
         Edge edge,
@@ -25,23 +28,28 @@ public record Link(
         Mode consumerMode,
         int partitions,
         @Nullable Step combiner,
-        List<String> clocks) {
+        List<String> clocks,
+        @Nullable List<String> neededFields) {
     public Link {
         clocks = List.copyOf(clocks);
+        neededFields = neededFields == null ? null : List.copyOf(neededFields);
     }
 
-    public static Link of(Graph graph, Edge edge) {
+    static Link of(Graph graph, Edge edge, ColumnPruning pruning) {
+        Step combiner = combiner(graph, edge);
+        Set<String> needed = combiner == null ? pruning.neededOf(edge).names() : null;
         Vertex consumer = graph.vertex(edge.to());
         return new Link(
                 edge,
                 graph.vertex(edge.from()).mode(),
                 consumer.mode(),
                 partitions(edge, consumer),
-                combiner(graph, edge),
-                EventClocks.atOrBelow(graph, edge.to()));
+                combiner,
+                EventClocks.atOrBelow(graph, edge.to()),
+                needed == null ? null : needed.stream().sorted().toList());
     }
 
-    private static int partitions(Edge edge, Vertex consumer) {
+    public static int partitions(Edge edge, Vertex consumer) {
         if (consumer.mode() == Mode.STREAM) {
             return Objects.requireNonNullElse(consumer.maxParallelism(), Vertex.DEFAULT_KEY_GROUPS);
         }

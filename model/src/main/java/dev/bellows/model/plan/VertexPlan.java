@@ -1,5 +1,6 @@
 package dev.bellows.model.plan;
 
+import dev.bellows.model.analysis.ColumnPruning;
 import dev.bellows.model.analysis.EventClocks;
 import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Edge;
@@ -43,13 +44,14 @@ public record VertexPlan(
 
     public static VertexPlan of(Graph graph, String vertexName) {
         Vertex vertex = graph.vertex(vertexName);
+        var pruning = new ColumnPruning(graph);
         return new VertexPlan(
                 vertexName,
                 vertex.mode(),
                 vertex.steps(),
                 vertex.onError(),
-                links(graph, graph.edgesInto(vertexName)),
-                links(graph, graph.edgesOutOf(vertexName)),
+                links(graph, graph.edgesInto(vertexName), pruning),
+                links(graph, graph.edgesOutOf(vertexName), pruning),
                 GraphPaths.concern(vertex) ? GraphPaths.of(graph) : null);
     }
 
@@ -84,10 +86,10 @@ public record VertexPlan(
                         && input.equals(Step.Input.vertex(link.edge().from())));
     }
 
-    private static List<Link> links(Graph graph, List<Edge> edges) {
+    private static List<Link> links(Graph graph, List<Edge> edges, ColumnPruning pruning) {
         return edges.stream()
                 .filter(Edge::carriesData)
-                .map(edge -> Link.of(graph, edge))
+                .map(edge -> Link.of(graph, edge, pruning))
                 .toList();
     }
 }

@@ -83,4 +83,13 @@ record AggregateFacts(Operation.Aggregate aggregate) implements StepFacts {
                 ? Optional.empty()
                 : Optional.of(Objects.requireNonNullElse(window.timeField(), RECORD_TIME));
     }
+
+    @Override
+    public NeededFields needed(int input, NeededFields ofOutput) {
+        NeededFields needed = NeededFields.NONE.plus(aggregate.key()).plus(timeField());
+        for (Aggregation aggregation : aggregate.fields().values()) {
+            needed = needed.plus(aggregation.argument());
+        }
+        return needed;
+    }
 }

@@ -33,4 +33,9 @@ record ExplodeFacts(Operation.Explode explode) implements StepFacts {
     public Set<String> assignedFields() {
         return Set.of(explode.field());
     }
+
+    @Override
+    public NeededFields needed(int input, NeededFields ofOutput) {
+        return ofOutput.without(assignedFields()).plus(explode.from());
+    }
 }

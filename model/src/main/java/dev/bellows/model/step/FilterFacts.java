@@ -15,4 +15,9 @@ record FilterFacts(Operation.Filter filter) implements StepFacts {
     public List<String> problems(List<TableSchema> inputs) {
         return ColumnChecks.unknownIn(List.of(filter.condition()), inputs.get(0));
     }
+
+    @Override
+    public NeededFields needed(int input, NeededFields ofOutput) {
+        return ofOutput.plus(filter.condition());
+    }
 }

@@ -85,4 +85,9 @@ record JoinFacts(Operation.Join join) implements StepFacts {
     public Optional<String> clock() {
         return join.within() == null ? Optional.empty() : Optional.of(RECORD_TIME);
     }
+
+    @Override
+    public NeededFields needed(int input, NeededFields ofOutput) {
+        return ofOutput.beforePrefix(input == 0 ? "" : join.rightPrefix()).plus(key(input));
+    }
 }

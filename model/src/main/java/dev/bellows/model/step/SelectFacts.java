@@ -26,4 +26,9 @@ record SelectFacts(Operation.Select select) implements StepFacts {
     public boolean keepsKeyField(String field) {
         return select.fields().contains(field);
     }
+
+    @Override
+    public NeededFields needed(int input, NeededFields ofOutput) {
+        return NeededFields.NONE.plus(select.fields());
+    }
 }

@@ -1,5 +1,6 @@
 package dev.bellows.model.step;
 
+import dev.bellows.model.graph.Expression;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.StepColumns;
@@ -26,5 +27,15 @@ record SetFacts(Operation.SetFields set) implements StepFacts {
     @Override
     public Set<String> assignedFields() {
         return set.fields().keySet();
+    }
+
+    @Override
+    public NeededFields needed(int input, NeededFields ofOutput) {
+        NeededFields needed = ofOutput.without(assignedFields());
+        // Each is evaluated, and may fail, whether or not its result is needed.
+        for (Expression value : set.fields().values()) {
+            needed = needed.plus(value);
+        }
+        return needed;
     }
 }

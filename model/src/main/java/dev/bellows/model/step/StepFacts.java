@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What an operation does to columns, keys and event time. The defaults are those of a step that passes each record on
- * as it is. Only the methods about columns parse expressions, which a short task cannot afford to do needlessly.
+ * What an operation does to columns, keys and event time. The defaults are those of a step that looks at each whole record and
+ * passes it on. Only the methods about columns parse expressions, which a short task cannot afford to do needlessly.
  *
  * <p>A step that {@link Kind#tellsInputsApart() tells its inputs apart} is given a schema for each. Any other is given
  * one for them all, and a source none.
@@ -98,6 +98,11 @@ public interface StepFacts {
     /** What these columns have against the step, as messages for the user. */
     default List<String> problems(List<TableSchema> inputs) {
         return List.of();
+    }
+
+    /** The fields that the step needs of this input, given those that are needed of its own records. */
+    default NeededFields needed(int input, NeededFields ofOutput) {
+        return NeededFields.ALL;
     }
 
     /** The fields that get a new value in a record that otherwise passes through. */

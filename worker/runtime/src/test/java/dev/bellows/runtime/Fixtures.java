@@ -69,9 +69,17 @@ public final class Fixtures {
                 when == null ? null : new Expression(when),
                 Edge.Exchange.BLOCKING,
                 output);
-        return Link.of(
-                new Graph("graph", List.of(vertex(from), vertex(to)), List.of(edge), RunPolicy.DEFAULT, null, null),
-                edge);
+        return VertexPlan.of(
+                        new Graph(
+                                "graph",
+                                List.of(vertex(from), vertex(to)),
+                                List.of(edge),
+                                RunPolicy.DEFAULT,
+                                null,
+                                null),
+                        from)
+                .outputs()
+                .get(0);
     }
 
     private static Vertex vertex(String name) {

@@ -82,7 +82,7 @@ record LoneTask(TaskAssignment assignment, ShuffleStore store, Workspace workspa
 
     private static VertexPlan sendingRows(VertexPlan plan) {
         List<Link> outputs = plan.outputs().stream()
-                .map(link -> new Link(link.edge(), Mode.BATCH, Mode.STREAM, 1, null, List.of()))
+                .map(link -> new Link(link.edge(), Mode.BATCH, Mode.STREAM, 1, null, List.of(), null))
                 .toList();
         return new VertexPlan(plan.vertex(), plan.mode(), plan.steps(), plan.onError(), plan.inputs(), outputs);
     }

@@ -3,6 +3,7 @@ package dev.bellows.runtime.edge;
 import dev.bellows.api.internal.Folders;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.plan.Link;
+import dev.bellows.model.schema.Column;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.model.schema.TypeText;
 import dev.bellows.model.task.TaskReport;
@@ -10,6 +11,7 @@ import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.table.Database;
 import dev.bellows.runtime.table.DatabaseException;
 import dev.bellows.runtime.table.KeySql;
+import dev.bellows.runtime.table.Sql;
 import dev.bellows.runtime.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,6 +22,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The sending end of an edge between batch vertices. */
@@ -60,13 +64,33 @@ public final class EdgeWriter implements Closeable {
         schema = schema == null ? columns : schema.union(columns);
     }
 
-    public void write(Table table) throws IOException {
+    public void write(Table offered) throws IOException {
+        Table table = pruned(offered);
         declare(table.schema());
         if (!tryToSend(table)) {
             String stored = database.store(table);
             sendInPieces(stored, table.schema(), 0, database.count(new Table("FROM " + stored, table.schema())));
             database.execute("DROP TABLE " + stored);
         }
+    }
+
+    /** A column that nobody needs is sent without values, so that the consumer still checks names against all columns. */
+    private Table pruned(Table table) {
+        List<String> names = link.neededFields();
+        if (names == null) {
+            return table;
+        }
+        // A field in another letter case stays, for the warning about it.
+        Set<String> needed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        needed.addAll(names);
+        List<Column> columns = table.schema().columns().stream()
+                .map(column -> needed.contains(column.name()) ? column : column.asOptional())
+                .toList();
+        return table.project(
+                new TableSchema(columns, table.schema().coverage()),
+                i -> needed.contains(columns.get(i).name())
+                        ? Table.column(i)
+                        : Sql.cast("NULL", columns.get(i).type()));
     }
 
     /** DuckDB cannot spill all that it buffers for many files, so wide rows may have to go a part at a time. */

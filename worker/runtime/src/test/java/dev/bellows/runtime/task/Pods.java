@@ -121,15 +121,17 @@ final class Pods {
 
     static Link link(String from, String to, Edge.Routing routing, int partitions, String... key) {
         var edge = new Edge(from, to, routing, List.of(key), List.of(), null, Edge.Exchange.BLOCKING, Edge.Output.MAIN);
-        return Link.of(
-                new Graph(
-                        "graph",
-                        List.of(vertex(from, 1), vertex(to, partitions)),
-                        List.of(edge),
-                        RunPolicy.DEFAULT,
-                        null,
-                        null),
-                edge);
+        return VertexPlan.of(
+                        new Graph(
+                                "graph",
+                                List.of(vertex(from, 1), vertex(to, partitions)),
+                                List.of(edge),
+                                RunPolicy.DEFAULT,
+                                null,
+                                null),
+                        from)
+                .outputs()
+                .get(0);
     }
 
     private static Vertex vertex(String name, int parallelism) {

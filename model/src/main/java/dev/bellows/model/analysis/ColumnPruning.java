@@ -1,0 +1,58 @@
+package dev.bellows.model.analysis;
+
+import dev.bellows.model.graph.Edge;
+import dev.bellows.model.graph.Graph;
+import dev.bellows.model.graph.Mode;
+import dev.bellows.model.graph.Step;
+import dev.bellows.model.step.NeededFields;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Works back from the writes to find which fields of an edge's records can bear on the graph's answer. */
+public final class ColumnPruning {
+    private final Graph graph;
+    private final Map<String, Map<Step.Input, NeededFields>> byVertex = new HashMap<>();
+
+    public ColumnPruning(Graph graph) {
+        this.graph = graph;
+    }
+
+    public NeededFields neededOf(Edge edge) {
+        Map<Step.Input, NeededFields> needed = byVertex.get(edge.to());
+        if (needed == null) {
+            needed = neededIn(edge.to());
+            byVertex.put(edge.to(), needed);
+        }
+        return needed.getOrDefault(Step.Input.vertex(edge.from()), NeededFields.ALL)
+                .plus(edge.key())
+                .plus(edge.sortBy());
+    }
+
+    /** What has no entry is needed whole. */
+    private Map<Step.Input, NeededFields> neededIn(String vertex) {
+        Map<Step.Input, NeededFields> needed = new HashMap<>();
+        // A stream's edges and state outlive edits to its steps.
+        if (graph.vertex(vertex).mode() == Mode.STREAM) {
+            return needed;
+        }
+        VertexAnalysis analysis = VertexAnalysis.of(graph, vertex);
+        List<AnalyzedStep> steps = analysis.steps();
+        // A bad record is sent on as it came.
+        if (analysis.keepsBadRecords() || steps.isEmpty()) {
+            return needed;
+        }
+        for (Edge edge : analysis.outputs()) {
+            needed.merge(steps.get(steps.size() - 1).asInput(), neededOf(edge).plus(edge.when()), NeededFields::plus);
+        }
+        for (int position = steps.size() - 1; position >= 0; position--) {
+            AnalyzedStep step = steps.get(position);
+            NeededFields ofOutput = Objects.requireNonNullElse(needed.remove(step.asInput()), NeededFields.ALL);
+            for (int input = 0; input < step.inputs().size(); input++) {
+                needed.merge(step.step().inputs().get(input), step.facts().needed(input, ofOutput), NeededFields::plus);
+            }
+        }
+        return needed;
+    }
+}

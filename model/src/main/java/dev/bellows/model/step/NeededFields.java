@@ -1,0 +1,49 @@
+package dev.bellows.model.step;
+
+import dev.bellows.model.expr.RecordFields;
+import dev.bellows.model.graph.Expression;
+import java.util.Collection;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of some records on which an answer can depend. {@code names} is null if any field may count. */
+public record NeededFields(@Nullable Set<String> names) {
+    public static final NeededFields ALL = new NeededFields(null);
+    public static final NeededFields NONE = new NeededFields(Set.of());
+
+    public NeededFields plus(Collection<String> more) {
+        return names == null
+                ? ALL
+                : new NeededFields(Stream.concat(names.stream(), more.stream()).collect(Collectors.toSet()));
+    }
+
+    public NeededFields plus(NeededFields other) {
+        return other.names == null ? ALL : plus(other.names);
+    }
+
+    /** With those that the expression reads or tests. */
+    public NeededFields plus(@Nullable Expression expression) {
+        return names == null || expression == null
+                ? this
+                : RecordFields.mentioned(expression).map(this::plus).orElse(ALL);
+    }
+
+    NeededFields without(Set<String> others) {
+        return names == null
+                ? ALL
+                : new NeededFields(
+                        names.stream().filter(name -> !others.contains(name)).collect(Collectors.toSet()));
+    }
+
+    /** What these fields were called before they got the prefix. */
+    NeededFields beforePrefix(String prefix) {
+        return names == null
+                ? ALL
+                : new NeededFields(names.stream()
+                        .filter(name -> name.startsWith(prefix))
+                        .map(name -> name.substring(prefix.length()))
+                        .collect(Collectors.toSet()));
+    }
+}
