@@ -153,6 +153,16 @@ class ColumnTypesTest {
     }
 
     @Test
+    void jsonLinesAreTheSameFromATableAsFromRows() throws IOException, SQLException {
+        parquet("a.parquet", """
+                SELECT 'é"\\/' || chr(0) || chr(10) || chr(31) AS "a ""b", -7::TINYINT AS n, true AS t, NULL::TEXT AS e""");
+
+        Cli.Result result = run(1, "{read: {path: in}}, {write: {path: out}}, {write: {path: '-'}}");
+
+        assertThat(cli.published("out")).as(result.err()).hasSize(1).isEqualTo(result.out().lines().toList());
+    }
+
+    @Test
     void anEmptyResultIsAFileWithItsColumns() throws IOException, SQLException {
         parquet("a.parquet", "SELECT 1::SMALLINT AS id, DATE '2024-01-01' AS day");
 

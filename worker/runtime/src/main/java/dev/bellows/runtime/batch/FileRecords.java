@@ -29,6 +29,7 @@ final class FileRecords implements Records {
     private final List<InputFile> files;
     private final TableSchema known;
     private final Form form;
+    private final boolean areOnlyLines;
 
     FileRecords(TaskContext task, String step, ReadFiles read, FileShare share, FileStores stores) throws IOException {
         this.task = task;
@@ -43,7 +44,9 @@ final class FileRecords implements Records {
             file.schema().ifPresent(schemas::add);
         }
         this.known = task.settle("files of " + step, Agreement.NONE, TableSchema.unionOf(schemas));
-        this.form = formOf(read, share.listing());
+        Set<Format> formats = formatsOf(read, share.listing());
+        this.form = formOf(formats);
+        this.areOnlyLines = formats.equals(Set.of(Format.TEXT)) && known.columns().size() == 1;
     }
 
     private List<InputFile> open(ReadFiles read, List<Split> splits, FileStores stores) throws IOException {
@@ -67,11 +70,15 @@ final class FileRecords implements Records {
     }
 
     /** By the whole listing, so that every task takes the same way. */
-    private static Form formOf(ReadFiles read, List<StoredFile> listing) throws IOException {
+    private static Set<Format> formatsOf(ReadFiles read, List<StoredFile> listing) throws IOException {
         Set<Format> formats = EnumSet.noneOf(Format.class);
         for (StoredFile file : listing) {
             formats.add(FileFormats.of(read, file.path()));
         }
+        return formats;
+    }
+
+    private static Form formOf(Set<Format> formats) {
         if (formats.equals(Set.of(Format.PARQUET))) {
             return Form.TABLE;
         }
@@ -86,6 +93,11 @@ final class FileRecords implements Records {
     @Override
     public TableSchema known() {
         return known;
+    }
+
+    @Override
+    public boolean mayHaveNulls() {
+        return !areOnlyLines;
     }
 
     @Override

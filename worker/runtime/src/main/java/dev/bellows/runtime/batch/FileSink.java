@@ -1,5 +1,7 @@
 package dev.bellows.runtime.batch;
 
+import dev.bellows.runtime.format.JsonLinesOutput;
+import dev.bellows.runtime.table.TableWidening;
 import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation.WriteFiles;
 import dev.bellows.model.schema.Column;
@@ -91,6 +93,11 @@ final class FileSink {
         if (write.format() == Format.PARQUET) {
             return writeTable("", task.settle("output of " + step, records.table()));
         }
+        if (write.format() == Format.JSON_LINES && records.form() == Records.Form.TABLE) {
+            Table table = records.table();
+            TableSchema schema = task.settle("output of " + step, Agreement.ROWS, table.schema());
+            return writeTable("", TableWidening.widen(task.database(), table, schema));
+        }
         if (write.format() != Format.CSV) {
             return writeRows("", List.of(), records.rows());
         }
@@ -179,6 +186,17 @@ final class FileSink {
     }
 
     private long writeTable(String folder, Table table) throws IOException {
+        if (write.format() == Format.JSON_LINES && JsonLinesOutput.canWrite(table.schema())) {
+            Path draft = task.database().newPath("output");
+            long count = JsonLinesOutput.write(task.database(), table, draft);
+            if (count > 0) {
+                try (OutputStream out = compression.pack(stage(folder, true))) {
+                    Files.copy(draft, out);
+                }
+            }
+            Files.deleteIfExists(draft);
+            return count;
+        }
         if (write.format() != Format.PARQUET) {
             return writeRows(folder, table.schema().names(), new TableRows(task.database(), table));
         }

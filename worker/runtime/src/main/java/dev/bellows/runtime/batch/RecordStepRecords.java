@@ -88,8 +88,8 @@ final class RecordStepRecords implements Records {
                 ? table.where(CelToSql.unlessFalse(filter.condition(), table.schema()))
                         .where(fails)
                 : table.where(fails);
-        // Counting reads only the fields that are tested.
-        if (!fails.isEmpty() && task.database().count(failing) > 0) {
+        // Only a null makes a translated expression fail. Counting reads only the fields that are tested.
+        if (!fails.isEmpty() && input.mayHaveNulls() && task.database().count(failing) > 0) {
             // Evaluating the records that fail gives each its own message.
             RowCursor bad = onRows(new TableRows(task.database(), failing));
             if (task.forEach(step, bad, row -> {}) > 0) {

@@ -23,6 +23,11 @@ interface Records {
     /** What is known before the records are read. A table may turn out wider. */
     TableSchema known();
 
+    /** Whether a pass to look for nulls is needed. */
+    default boolean mayHaveNulls() {
+        return true;
+    }
+
     RowCursor rows();
 
     Table table();
