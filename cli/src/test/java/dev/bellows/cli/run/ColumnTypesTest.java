@@ -159,7 +159,10 @@ class ColumnTypesTest {
 
         Cli.Result result = run(1, "{read: {path: in}}, {write: {path: out}}, {write: {path: '-'}}");
 
-        assertThat(cli.published("out")).as(result.err()).hasSize(1).isEqualTo(result.out().lines().toList());
+        assertThat(cli.published("out"))
+                .as(result.err())
+                .hasSize(1)
+                .isEqualTo(result.out().lines().toList());
     }
 
     @Test

@@ -43,10 +43,14 @@ final class FileRecords implements Records {
         for (InputFile file : all) {
             file.schema().ifPresent(schemas::add);
         }
+        if (schemas.stream().distinct().count() > 1) {
+            task.noteDriftingFiles();
+        }
         this.known = task.settle("files of " + step, Agreement.NONE, TableSchema.unionOf(schemas));
         Set<Format> formats = formatsOf(read, share.listing());
         this.form = formOf(formats);
-        this.areOnlyLines = formats.equals(Set.of(Format.TEXT)) && known.columns().size() == 1;
+        this.areOnlyLines =
+                formats.equals(Set.of(Format.TEXT)) && known.columns().size() == 1;
     }
 
     private List<InputFile> open(ReadFiles read, List<Split> splits, FileStores stores) throws IOException {

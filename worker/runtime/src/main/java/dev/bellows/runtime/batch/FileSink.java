@@ -1,7 +1,5 @@
 package dev.bellows.runtime.batch;
 
-import dev.bellows.runtime.format.JsonLinesOutput;
-import dev.bellows.runtime.table.TableWidening;
 import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation.WriteFiles;
 import dev.bellows.model.schema.Column;
@@ -11,6 +9,7 @@ import dev.bellows.runtime.batch.TaskSchemas.Agreement;
 import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.files.Compression;
 import dev.bellows.runtime.files.PartitionPaths;
+import dev.bellows.runtime.format.JsonLinesOutput;
 import dev.bellows.runtime.format.ParquetOutput;
 import dev.bellows.runtime.format.RecordWriter;
 import dev.bellows.runtime.format.RecordWriters;
@@ -26,6 +25,7 @@ import dev.bellows.runtime.table.KeySql;
 import dev.bellows.runtime.table.Sql;
 import dev.bellows.runtime.table.Table;
 import dev.bellows.runtime.table.TableRows;
+import dev.bellows.runtime.table.TableWidening;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

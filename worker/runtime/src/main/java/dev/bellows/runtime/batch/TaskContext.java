@@ -36,6 +36,7 @@ final class TaskContext {
     private final LongConsumer onRecordsIn;
     private long recordsIn;
     private int unchecked;
+    private boolean hasMetDriftingFiles;
 
     interface BadRecords {
         void take(String step, BadRecordException bad, @Nullable Row row);
@@ -169,6 +170,15 @@ final class TaskContext {
     void countIn(long records) {
         recordsIn += records;
         onRecordsIn.accept(recordsIn);
+    }
+
+    void noteDriftingFiles() {
+        hasMetDriftingFiles = true;
+    }
+
+    /** Whether some file had other columns than the first of its listing, which every task looks at. */
+    boolean hasMetDriftingFiles() {
+        return hasMetDriftingFiles;
     }
 
     long recordsIn() {

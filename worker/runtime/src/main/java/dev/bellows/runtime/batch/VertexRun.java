@@ -108,10 +108,7 @@ public final class VertexRun {
                     sendErrors(link);
                 }
             }
-            boolean isEmpty = task.recordsIn() + recordsOfEdges() + recordsOut == 0
-                    && fileSinks.values().stream().allMatch(sink -> sink.files().isEmpty());
-            // A task that met no record agrees with any other.
-            digest = isEmpty ? null : schemas.digest();
+            digest = isIdle() ? null : schemas.digest();
         } catch (UnsettledSchemaException e) {
             digest = TaskReport.UNSETTLED;
         }
@@ -120,6 +117,18 @@ public final class VertexRun {
         }
         outgoing.finish(digest);
         return commit(digest, caseWarnings);
+    }
+
+    /** A task agrees with any other if it met no record, and no columns that the others may have missed. */
+    private boolean isIdle() {
+        boolean hasOwnProducers = plan.inputs().stream()
+                .filter(link -> link.edge().routing() == Edge.Routing.FORWARD
+                        || link.edge().routing() == Edge.Routing.CARTESIAN)
+                .anyMatch(link -> !readerOf(link).areProducersIdle());
+        return task.recordsIn() + recordsOfEdges() + recordsOut == 0
+                && fileSinks.values().stream().allMatch(sink -> sink.files().isEmpty())
+                && !hasOwnProducers
+                && !task.hasMetDriftingFiles();
     }
 
     private void runSteps() throws IOException {

@@ -212,8 +212,12 @@ public final class EdgeReader implements Closeable {
         return TableSchema.unionOf(producersSchemas());
     }
 
+    public boolean areProducersIdle() {
+        return schemasByProducer.isEmpty();
+    }
+
     private List<TableSchema> producersSchemas() {
-        return List.copyOf((schemasByProducer.isEmpty() ? schemasOfIdleProducers : schemasByProducer).values());
+        return List.copyOf((areProducersIdle() ? schemasOfIdleProducers : schemasByProducer).values());
     }
 
     /** False if the producers found different schemas, so that they will run again and this task with them. */

@@ -32,8 +32,9 @@ record MemoryBudget(long memoryBytes, int threads) {
      */
     static MemoryBudget of(long limitBytes, long heapBytes, long taskHeapBytes, int cores) {
         double share = Math.min(LARGEST_SHARE, (double) taskHeapBytes / heapBytes);
-        double outsideHeap = limitBytes - Math.min(heapBytes, EXPECTED_HEAP_SHARE * limitBytes) - OVERHEAD_BYTES;
-        long memory = Math.max(SMALLEST_BYTES, (long) (share * Math.min(heapBytes, outsideHeap)));
+        double outsideHeap =
+                limitBytes - Math.min((double) heapBytes, EXPECTED_HEAP_SHARE * limitBytes) - OVERHEAD_BYTES;
+        long memory = Math.max(SMALLEST_BYTES, (long) (share * Math.min((double) heapBytes, outsideHeap)));
         return new MemoryBudget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
     }
 }
