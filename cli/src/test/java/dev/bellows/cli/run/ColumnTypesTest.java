@@ -166,6 +166,62 @@ class ColumnTypesTest {
     }
 
     @Test
+    void jsonKeepsDigitsThatNoDoubleHas() {
+        cli.write("in/a.jsonl", "{\"v\": 12345678901234567.89}\n{\"v\": 0.10000000000000001}\n");
+
+        assertThat(run(1, "{read: {path: in}}, {write: {path: '-'}}").out().lines())
+                .containsExactly("{\"v\":12345678901234567.89}", "{\"v\":0.1}");
+    }
+
+    @Test
+    void aNarrowTypeInOneFileRoundsNothingInAnother() throws IOException, SQLException {
+        parquet("a.parquet", "SELECT 0.5::FLOAT AS x, 1::TINYINT AS n");
+        cli.write("in/b.jsonl", "{\"x\": 0.123456789012, \"n\": 128}\n");
+
+        Cli.Result result = run(1, "{read: {path: in}}, {write: {path: out, format: Parquet}}");
+
+        assertThat(result.exit()).as(result.err()).isZero();
+        assertThat(duckDb.rowsOf(parts().get(0)))
+                .containsExactly("{'x': 0.5, 'n': 1}", "{'x': 0.123456789012, 'n': 128}");
+    }
+
+    @Test
+    void largeAndSmallQuotientsShareADecimalType() throws IOException, SQLException {
+        cli.write("in/a.csv", "v\n0.01\n1000000\n");
+
+        run(1, "{read: {path: in, columns: {v: Decimal}}}, {set: {v: r.v / 3}}, {write: {path: out, format: Parquet}}");
+
+        assertThat(duckDb.rowsOf(parts().get(0)))
+                .containsExactly("{'v': 0.003333333333333333}", "{'v': 333333.333333333333333333}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void hasSaysTheSameHoweverTheFilesAreShared(int tasks) throws SQLException {
+        parquet("a.parquet", "SELECT 1 AS id, NULL::INTEGER AS x UNION ALL SELECT 2, 5");
+        parquet("b.parquet", "SELECT 3 AS id, 0 AS y UNION ALL SELECT 4, 5");
+
+        Cli.Result result = run(tasks, "{read: {path: in}}, {filter: has(r.x)}, {select: [id]}, {write: {path: '-'}}");
+
+        assertThat(result.out().lines()).as(result.err()).containsExactly("{\"id\":2}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Fail", "Skip"})
+    void anAggregateSeesTheEdgesTypesWhereverItRuns(String onError) {
+        cli.write("in/a.jsonl", "{\"x\": 21}\n{\"x\": 2.5}\n");
+
+        Cli.Result result = cli.call("run", cli.manifest("""
+                vertices:
+                  - {name: a, steps: [{read: {path: in}}]}
+                  - {name: b, onError: %s, steps: [{aggregate: {fields: {half: sum(r.x / 2)}}}, {write: {path: '-'}}]}
+                edges: [{from: a, to: b}]
+                """.formatted(onError)));
+
+        assertThat(result.out().lines()).as(result.err()).containsExactly("{\"half\":11.75}");
+    }
+
+    @Test
     void anEmptyResultIsAFileWithItsColumns() throws IOException, SQLException {
         parquet("a.parquet", "SELECT 1::SMALLINT AS id, DATE '2024-01-01' AS day");
 

@@ -82,6 +82,12 @@ public enum ScalarType implements DataType {
         return valueBits % 2 == 1;
     }
 
+    /** Whether this is an integer type with room for the number. */
+    public boolean holds(long number) {
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(number < 0 ? ~number : number);
+        return valueBits > 0 && bits <= valueBits && (number >= 0 || isSigned());
+    }
+
     public static boolean isInteger(DataType type) {
         return type instanceof ScalarType scalar && scalar.valueBits > 0;
     }

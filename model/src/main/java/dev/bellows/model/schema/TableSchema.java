@@ -29,6 +29,15 @@ public record TableSchema(List<Column> columns, Coverage coverage) {
         return coverage == Coverage.CLOSED;
     }
 
+    /** Whether the values have nothing to add: no column, no type and no digits. */
+    public boolean leavesNoTypeOpen() {
+        return isClosed()
+                && columns.stream()
+                        .noneMatch(column -> column.type()
+                                .anyLeaf(leaf -> leaf == ScalarType.NULL
+                                        || (leaf instanceof DataType.Decimal decimal && decimal.measured())));
+    }
+
     public List<String> names() {
         return columns.stream().map(Column::name).toList();
     }

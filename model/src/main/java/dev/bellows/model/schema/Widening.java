@@ -63,11 +63,13 @@ public final class Widening {
         return isJsonScalar(one) && isJsonScalar(other) ? ScalarType.MIXED : ScalarType.IRREGULAR;
     }
 
-    /** The type of objects with these fields. A struct needs names that differ in more than their case. */
+    /** The type of objects with these fields. A struct needs names that differ in more than their case, and have no NUL. */
     public static DataType struct(List<Column> fields) {
         Set<String> names = new HashSet<>(Set.of(""));
         boolean fits = fields.size() <= Struct.MAX_MEASURED_FIELDS
-                && fields.stream().allMatch(field -> names.add(field.name().toLowerCase(Locale.ROOT)));
+                && fields.stream()
+                        .allMatch(field -> field.name().indexOf(0) < 0
+                                && names.add(field.name().toLowerCase(Locale.ROOT)));
         return fits ? new Struct(fields) : ScalarType.IRREGULAR;
     }
 

@@ -13,10 +13,10 @@ import dev.bellows.runtime.exec.Output;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.Schema;
+import dev.bellows.runtime.row.Values;
 import dev.bellows.runtime.table.Sql;
 import dev.bellows.runtime.table.Table;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -91,7 +91,7 @@ final class AggregateResults implements Operator {
                 if (argumentType(field) != ScalarType.BIGINT) {
                     return false;
                 }
-                overflows.add("%s NOT BETWEEN %d AND %d"
+                overflows.add("%s NOT BETWEEN %s AND %s"
                         .formatted(groups.column(Part.INTS.of(field)), Long.MIN_VALUE, Long.MAX_VALUE));
             }
         }
@@ -168,7 +168,7 @@ final class AggregateResults implements Operator {
                     / count;
         }
         if (type != ScalarType.BIGINT) {
-            return count == 1 ? total : total.divide(BigDecimal.valueOf(count), MathContext.DECIMAL128);
+            return count == 1 ? total : Values.divide(total, BigDecimal.valueOf(count));
         }
         if (total.toBigInteger().bitLength() >= Long.SIZE) {
             throw new BadRecordException("overflow: the sum '%s' is %s, too large for an int; sum decimal(...) instead"

@@ -125,14 +125,8 @@ final class CelToSql {
                 .map(value -> bool(value.sql(), value.mayFail() || field(expr).isPresent()));
     }
 
+    /** {@code has()} is left to the rows, since only they make the tasks agree on which columns are optional. */
     private Optional<Translation> test(CelExpr expr) {
-        Optional<String> tested = RecordFields.fieldTested(expr);
-        if (tested.isPresent()) {
-            int position = schema.indexOf(tested.get());
-            boolean isOptional = position >= 0 && schema.columns().get(position).optional();
-            return Optional.of(
-                    bool(isOptional ? Table.column(position) + " IS NOT NULL" : String.valueOf(position >= 0), false));
-        }
         if (expr.getKind() != CelExpr.ExprKind.Kind.CALL) {
             return Optional.empty();
         }

@@ -2,8 +2,6 @@ package dev.bellows.runtime.batch;
 
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.schema.ColumnChecks;
-import dev.bellows.model.schema.DataType;
-import dev.bellows.model.schema.ScalarType;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.runtime.batch.TaskSchemas.Agreement;
 import dev.bellows.runtime.edge.EdgeReader;
@@ -42,9 +40,7 @@ final class EdgeRecords implements Records {
         String place = "edge from " + link.edge().from();
         List<String> sortBy = link.edge().sortBy();
         Optional<Table> first = reader.nextBatch();
-        if (first.isPresent()
-                && sortBy.isEmpty()
-                && leavesNoTypeOpen(first.get().schema())) {
+        if (first.isPresent() && sortBy.isEmpty() && first.get().schema().leavesNoTypeOpen()) {
             return new EdgeRecords(task, place, reader, first.get());
         }
         Table whole = whole(task, place, reader, first.stream().toList());
@@ -59,14 +55,6 @@ final class EdgeRecords implements Records {
                             "sortBy '" + name + "'", settled.schema().typeOf(name)));
         }
         return new TableRecords(task, place, KeySql.sorted(task.database(), settled, sortBy));
-    }
-
-    private static boolean leavesNoTypeOpen(TableSchema schema) {
-        return schema.isClosed()
-                && schema.columns().stream()
-                        .noneMatch(column -> column.type()
-                                .anyLeaf(leaf -> leaf == ScalarType.NULL
-                                        || (leaf instanceof DataType.Decimal decimal && decimal.measured())));
     }
 
     private static Table whole(TaskContext task, String place, EdgeReader reader, List<Table> taken)
@@ -95,6 +83,9 @@ final class EdgeRecords implements Records {
         var waiting = new ArrayDeque<>(List.of(first));
         return RowCursor.concat(() -> {
             try {
+                if (waiting.isEmpty()) {
+                    reader.deleteTakenBatches();
+                }
                 Optional<Table> batch = waiting.isEmpty() ? reader.nextBatch() : Optional.of(waiting.remove());
                 if (batch.isEmpty() || !holds(schema, batch.get().schema())) {
                     requireAllFit(schema);

@@ -78,7 +78,7 @@ final class KeyGuard {
             return;
         }
         Table keys = asRouted(table, check.key());
-        List<String> conditions = new ArrayList<>(List.of("%s NOT BETWEEN %d AND %d"
+        List<String> conditions = new ArrayList<>(List.of("%s NOT BETWEEN %s AND %s"
                 .formatted(KeySql.partition(keys, check.key(), link.partitions()), owned.start(), owned.end() - 1)));
         if (step.operation() instanceof Operation.Join) {
             check.key().forEach(name -> conditions.add(keys.column(name) + " IS NOT NULL"));
@@ -141,7 +141,12 @@ final class KeyGuard {
                 for (int field = 0; fields == other.edge().key().size() && field < fields; field++) {
                     TypeFamily first = typeOfKey(one, field).family();
                     TypeFamily second = typeOfKey(other, field).family();
-                    if (first != second && first != TypeFamily.NULL && second != TypeFamily.NULL) {
+                    // SQL compares a FLOAT with a decimal after rounding that, and the edge goes by the exact value.
+                    boolean isRounded = (typeOfKey(one, field) == ScalarType.FLOAT
+                                    && typeOfKey(other, field) instanceof DataType.Decimal)
+                            || (typeOfKey(other, field) == ScalarType.FLOAT
+                                    && typeOfKey(one, field) instanceof DataType.Decimal);
+                    if (isRounded || (first != second && first != TypeFamily.NULL && second != TypeFamily.NULL)) {
                         throw StepFailure.permanent(
                                 query.name(),
                                 "the keys %s and %s can never meet in one task: give them one type before their edges"

@@ -1,5 +1,7 @@
 package dev.bellows.runtime.batch;
 
+import dev.bellows.model.expr.RecordFields;
+import dev.bellows.model.graph.Aggregation;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Mode;
 import dev.bellows.model.graph.Operation;
@@ -74,8 +76,12 @@ final class OutgoingEdges {
         String place = "edge to " + link.edge().to();
         task.refuse(step.name(), StepFacts.of(aggregate).problems(List.of(records.known())));
         var watch = new EdgeFields(link.edge(), Mode.BATCH, row -> {});
-        Table arguments = AggregateArguments.of(
-                task.failingOnBadRecords(), step.name(), place, aggregate, watched(task, records, watch));
+        Records input = watched(task, records, watch);
+        if (evaluates(aggregate) && !input.known().leavesNoTypeOpen()) {
+            // The expressions must see the types that the records would have after the edge.
+            input = new TableRecords(task, place, input.table());
+        }
+        Table arguments = AggregateArguments.of(task.failingOnBadRecords(), step.name(), place, aggregate, input);
         Table partials = task.database().materialize(PartialAggregates.of(task, step.name(), aggregate, arguments));
         writer.write(partials);
         warn(watch.warning());
@@ -85,6 +91,13 @@ final class OutgoingEdges {
                         "SELECT coalesce(sum(" + counts + "), 0)::BIGINT FROM (" + partials.sql() + ")",
                         row -> row.getLong(1))
                 .get(0);
+    }
+
+    private static boolean evaluates(Operation.Aggregate aggregate) {
+        return aggregate.fields().values().stream()
+                .map(Aggregation::argument)
+                .anyMatch(argument ->
+                        argument != null && RecordFields.plainField(argument).isEmpty());
     }
 
     /** Only records with no fixed columns can lack a key field unnoticed. */

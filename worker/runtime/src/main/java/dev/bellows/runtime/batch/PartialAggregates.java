@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * Groups in SQL, with results that can be merged. Every sum is one of whole numbers, so the order of the records, and
+ * Groups in SQL, with results that can be merged. Every sum but that of huge and tiny doubles is one of whole numbers, so the order of the records, and
  * how they were divided among tasks, cannot show in it. A partial table has the group's fields under their own names,
  * then the {@link Part}s.
  */

@@ -20,12 +20,6 @@ final class ByteSink {
         size = newSize;
     }
 
-    /** Leaves room for the caller to fill in. */
-    void skip(int bytes) {
-        reserve(bytes);
-        size += bytes;
-    }
-
     void writeByte(int value) {
         reserve(1);
         bytes[size++] = (byte) value;

@@ -5,7 +5,6 @@ import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.ValueKind;
 import dev.bellows.runtime.row.Values;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,6 @@ public final class KeyEncoder {
     private final Field[] fields;
     private final ByteSink out = new ByteSink();
     private boolean hasNull;
-    private boolean exact;
     private long kindsSeen;
 
     public KeyEncoder(List<String> key) {
@@ -35,7 +33,6 @@ public final class KeyEncoder {
         out.truncate(0);
         out.writeByte(VERSION);
         hasNull = false;
-        exact = true;
         for (int i = 0; i < fields.length; i++) {
             Object value = fields[i].of(row);
             ValueKind kind = ValueKind.of(value);
@@ -43,7 +40,6 @@ public final class KeyEncoder {
             hasNull |= value == null;
             if (!(value instanceof Long)
                     && (kind == ValueKind.NUMBER || kind == ValueKind.LIST || kind == ValueKind.MAP)) {
-                exact = false;
                 value = canonical(value);
             }
             ValueCodec.write(out, value);
@@ -77,30 +73,9 @@ public final class KeyEncoder {
         return hasNull;
     }
 
-    /** Whether {@link #decode} gives the very values back. It does not for 2.0, which it gives as 2. */
-    public boolean isExact() {
-        return exact;
-    }
-
     /** The kinds of value in all the keys so far, for {@link KeyKinds}. Combine several with a bitwise or. */
     public long kindsSeen() {
         return kindsSeen;
-    }
-
-    /** A key's values, in their canonical form. */
-    public static List<@Nullable Object> decode(byte[] bytes, int offset, int length) {
-        var in = new ByteSource();
-        in.reset(bytes, offset, length);
-        int version = in.readByte();
-        if (version != VERSION) {
-            throw new IllegalArgumentException(
-                    "a key has format version %d, and this release reads up to %d".formatted(version, VERSION));
-        }
-        List<@Nullable Object> values = new ArrayList<>(2);
-        while (in.hasMore()) {
-            values.add(ValueCodec.read(in));
-        }
-        return values;
     }
 
     private static @Nullable Object canonical(@Nullable Object value) {

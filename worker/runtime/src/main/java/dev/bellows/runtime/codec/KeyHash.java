@@ -38,7 +38,7 @@ public final class KeyHash {
         return mixed ^ (mixed >>> 31);
     }
 
-    /** Uses the high half of the hash, which leaves the low half for the hash tables inside a task. */
+    /** Stored state was placed by this, so it never changes. */
     public static int partition(long hash, int partitions) {
         return (int) (((hash >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
     }

@@ -5,8 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The kinds of value seen in keys, as a byte of bits for each of the first eight fields. Keys of different kinds go to
- * different tasks, so each producer tells every consumer what it wrote. The bits are stored, so they never change.
+ * The kinds of value seen in keys, as a byte of bits for each of the first eight fields. The bits are stored, so they never change.
  */
 public final class KeyKinds {
     private KeyKinds() {}

@@ -18,6 +18,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -43,11 +44,12 @@ public final class EdgeReader implements Closeable {
     private final Map<String, TableSchema> parsed = new HashMap<>();
     private final Map<Integer, TableSchema> schemasByProducer = new TreeMap<>();
 
-    /** Of those that met no record. A query over columns that no record has shown can give any type. */
+    /** Kept apart, because a query over columns that no record has shown can give any type. */
     private final Map<Integer, TableSchema> schemasOfIdleProducers = new TreeMap<>();
 
     private final Map<List<Integer>, Arrival> arriving = new HashMap<>();
     private final List<Arrival> arrived = new ArrayList<>();
+    private final List<Path> takenFiles = new ArrayList<>();
     private @Nullable BlockReader pipe;
     private boolean hasEnded;
     private @Nullable String schemaDigest;
@@ -80,6 +82,14 @@ public final class EdgeReader implements Closeable {
         return pipe == null || arrived.isEmpty()
                 ? Optional.empty()
                 : Optional.of(takeArrived().get(0));
+    }
+
+    /** For a reader that is done with them, so that a long pipe does not fill the disk. */
+    public void deleteTakenBatches() throws IOException {
+        for (Path file : takenFiles) {
+            Files.delete(file);
+        }
+        takenFiles.clear();
     }
 
     /** Waits for the edge to end, and gives the batches not yet taken, under the schema of all the producers. */
@@ -197,6 +207,7 @@ public final class EdgeReader implements Closeable {
         Map<String, List<Path>> files = new LinkedHashMap<>();
         arrived.forEach(arrival -> files.computeIfAbsent(arrival.start().schema(), schema -> new ArrayList<>())
                 .add(arrival.file()));
+        arrived.forEach(arrival -> takenFiles.add(arrival.file()));
         arrived.clear();
         List<Table> tables = new ArrayList<>();
         files.forEach((schema, paths) -> tables.add(BatchFiles.read(paths, parse(schema))));

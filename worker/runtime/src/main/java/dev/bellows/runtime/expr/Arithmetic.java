@@ -3,7 +3,6 @@ package dev.bellows.runtime.expr;
 import dev.bellows.runtime.row.BadRecordException;
 import dev.bellows.runtime.row.Values;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -104,7 +103,7 @@ enum Arithmetic {
             case PLUS -> a.add(b, Values.DECIMAL_DIGITS);
             case MINUS -> a.subtract(b, Values.DECIMAL_DIGITS);
             case TIMES -> a.multiply(b, Values.DECIMAL_DIGITS);
-            case DIVIDE -> a.divide(b, MathContext.DECIMAL128);
+            case DIVIDE -> Values.divide(a, b);
             case REMAINDER -> a.remainder(b, Values.DECIMAL_DIGITS);
         };
     }

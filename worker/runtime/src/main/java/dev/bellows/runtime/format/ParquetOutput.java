@@ -35,7 +35,7 @@ public final class ParquetOutput {
         // A row group is put together in memory, several times over.
         long groupBytes = Math.min(MAX_ROW_GROUP_BYTES, database.memoryBytes() / 16);
         return database.execute(
-                "COPY (SELECT %s FROM (%s)) TO %s (FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE_BYTES %d)"
+                "COPY (SELECT %s FROM (%s)) TO %s (FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE_BYTES %s)"
                         .formatted(
                                 columns,
                                 table.sql(),

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.bellows.model.graph.Limits;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,11 @@ public final class JsonReader {
     private static final int LIST_BYTES = 80;
     private static final int MAP_BYTES = 136;
     private static final int ENTRY_BYTES = 48;
+
+    /** A double keeps any 15 digits, and one character is the point or the exponent's. */
+    private static final int DOUBLE_SAFE_CHARACTERS = 16;
+
+    private static final int MAX_SCALE = 1_000;
 
     private final JsonParser json;
     private final boolean neverRounds;
@@ -33,7 +39,7 @@ public final class JsonReader {
         this.neverRounds = neverRounds;
     }
 
-    /** Reads a fraction as a decimal if no double has its spelling. */
+    /** Reads a fraction as a decimal unless it is the shortest spelling of a double. */
     public static JsonReader withoutRounding(JsonParser json) {
         return new JsonReader(json, true);
     }
@@ -73,13 +79,35 @@ public final class JsonReader {
         };
     }
 
+    /** A double, unless that would lose digits which no double could have been printed with. */
     private Object fraction() throws IOException {
-        if (!neverRounds || json.isNaN()) {
-            return json.getDoubleValue();
+        double nearest = json.getDoubleValue();
+        boolean isNormal = Double.isFinite(nearest) && Math.abs(nearest) >= Double.MIN_NORMAL;
+        if ((isNormal && json.getTextLength() <= DOUBLE_SAFE_CHARACTERS)
+                || !Character.isDigit(json.getText().charAt(json.getTextLength() - 1))) {
+            return nearest;
         }
-        BigDecimal exact = json.getDecimalValue();
-        Double nearest = exact.doubleValue();
-        return Values.compare(nearest, exact) == 0 ? nearest : exact;
+        BigDecimal exact = decimalOf(json.getText());
+        boolean isPrintedDouble = Double.isFinite(nearest)
+                && (Values.compare(nearest, exact) == 0
+                        || (!neverRounds
+                                && new BigDecimal(nearest)
+                                                .round(new MathContext(exact.precision()))
+                                                .compareTo(exact)
+                                        == 0));
+        return isPrintedDouble ? (Object) nearest : exact;
+    }
+
+    private static BigDecimal decimalOf(String number) throws StreamConstraintsException {
+        try {
+            BigDecimal exact = new BigDecimal(number);
+            if (Math.abs((long) exact.scale()) <= MAX_SCALE) {
+                return exact;
+            }
+        } catch (NumberFormatException e) {
+            // Its exponent is too large even for that.
+        }
+        throw new StreamConstraintsException("a number has an exponent beyond " + MAX_SCALE);
     }
 
     private Object integer() throws IOException {

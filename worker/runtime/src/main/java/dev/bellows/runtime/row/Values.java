@@ -122,6 +122,16 @@ public final class Values {
         return number == Math.rint(number) && number >= -0x1p63 && number < 0x1p63;
     }
 
+    /**
+     * To 18 places, or to 16 digits if those reach further. With all of a decimal's digits, the quotients of large and of
+     * small numbers would not fit in one column.
+     */
+    public static BigDecimal divide(BigDecimal dividend, BigDecimal divisor) {
+        BigDecimal quotient = dividend.divide(divisor, MathContext.DECIMAL128);
+        long places = Math.max(Math.max(18, dividend.scale()), 16L + quotient.scale() - quotient.precision());
+        return quotient.scale() <= places ? quotient : quotient.setScale((int) places, RoundingMode.HALF_EVEN);
+    }
+
     /** A finite number as a decimal. A fractional double counts as its shortest spelling, so 0.1 equals 0.1. */
     public static BigDecimal toDecimal(Number number) {
         if (number instanceof BigDecimal decimal) {

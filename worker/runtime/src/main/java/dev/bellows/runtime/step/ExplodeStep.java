@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 final class ExplodeStep implements Operator {
     private final Formula from;
-    private final SchemaCache<Widening> widenings;
+    private final SchemaCache<FieldPositions> widenings;
 
     ExplodeStep(Operation.Explode explode) {
         from = Formula.overRecord(explode.from());
-        widenings = Widening.by(List.of(explode.field()));
+        widenings = FieldPositions.by(List.of(explode.field()));
     }
 
     @Override
     public void accept(int input, Row row, Output out) {
         Object value = from.evaluate(row);
         if (value instanceof List<?> list) {
-            Widening widening = widenings.get(row.schema());
+            FieldPositions widening = widenings.get(row.schema());
             Iterator<?> elements = list.iterator();
             out.emitAll(() -> elements.hasNext() ? with(row, widening, elements.next()) : null);
         } else if (value != null) {
@@ -32,7 +32,7 @@ final class ExplodeStep implements Operator {
         }
     }
 
-    private static Row with(Row row, Widening widening, @Nullable Object element) {
+    private static Row with(Row row, FieldPositions widening, @Nullable Object element) {
         @Nullable Object[] values = row.copyValues(widening.schema.size());
         values[widening.positions[0]] = element;
         return new Row(widening.schema, values);

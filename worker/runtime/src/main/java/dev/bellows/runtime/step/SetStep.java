@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 final class SetStep implements Operator {
     private final List<Formula> formulas;
-    private final SchemaCache<Widening> widenings;
+    private final SchemaCache<FieldPositions> widenings;
 
     SetStep(Operation.SetFields set) {
         formulas = set.fields().values().stream().map(Formula::overRecord).toList();
-        widenings = Widening.by(List.copyOf(set.fields().keySet()));
+        widenings = FieldPositions.by(List.copyOf(set.fields().keySet()));
     }
 
     @Override
     public void accept(int input, Row row, Output out) {
-        Widening widening = widenings.get(row.schema());
+        FieldPositions widening = widenings.get(row.schema());
         @Nullable Object[] values = row.copyValues(widening.schema.size());
         for (int i = 0; i < formulas.size(); i++) {
             values[widening.positions[i]] = formulas.get(i).evaluate(row);

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 
-/** Converts tables to wider schemas. A value comes out the same whichever types it has passed through on its way. */
+/** Converts tables to wider schemas. */
 public final class TableWidening {
     private TableWidening() {}
 
@@ -117,7 +117,7 @@ public final class TableWidening {
                 : number + "::VARCHAR::DOUBLE";
     }
 
-    /** Follows the value. */
+    /** The end of a message that starts with the value. */
     static String wouldBeRounded(String column) {
         return " in '" + column + "' would be rounded, since other records have doubles there:"
                 + " declare the column under `columns`, or convert it with `set`";

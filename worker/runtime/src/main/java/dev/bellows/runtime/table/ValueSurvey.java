@@ -99,14 +99,21 @@ public final class ValueSurvey {
             boolean isTextInRows =
                     family == TypeFamily.STRING || family == TypeFamily.TIME || family == TypeFamily.INTERVAL;
             return isTextInRows ? type : Widening.of(type, ScalarType.VARCHAR);
-        } else if (value instanceof Long) {
-            return ScalarType.isInteger(type) ? type : Widening.of(type, ScalarType.BIGINT);
-        } else if (value instanceof Double) {
-            return ScalarType.isFloating(type) ? type : Widening.of(type, ScalarType.DOUBLE);
+        } else if (value instanceof Long number) {
+            return type instanceof ScalarType scalar && scalar.holds(number)
+                    ? type
+                    : Widening.of(type, ScalarType.BIGINT);
+        } else if (value instanceof Double number) {
+            return type == ScalarType.FLOAT && number.equals((double) number.floatValue())
+                    ? type
+                    : Widening.of(type, ScalarType.DOUBLE);
         } else if (value instanceof BigDecimal number) {
             return includingDecimal(type, number);
         } else if (value instanceof Instant time) {
-            boolean isOwn = family != TypeFamily.TIMESTAMP || type == ScalarType.INSTANT;
+            int unit = type == ScalarType.TIMESTAMP_S
+                    ? 1_000_000_000
+                    : type == ScalarType.TIMESTAMP_MS ? 1_000_000 : ScalarType.hasNanoseconds(type) ? 1 : 1_000;
+            boolean isOwn = family != TypeFamily.TIMESTAMP || time.get(NANO_OF_SECOND) % unit != 0;
             return isOwn
                     ? Widening.of(
                             type, time.get(NANO_OF_SECOND) % 1000 == 0 ? ScalarType.INSTANT : ScalarType.INSTANT_NS)

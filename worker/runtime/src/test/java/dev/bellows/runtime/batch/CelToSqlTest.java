@@ -105,7 +105,7 @@ class CelToSqlTest {
             case 5 -> "r.text" + operator + any(TEXTS);
             case 6 -> "r.text." + any(List.of("startsWith", "endsWith", "contains")) + "(" + any(TEXTS) + ")";
             case 7 -> field(NUMBER_FIELDS) + " in [" + any(NUMBERS) + ", " + any(NUMBERS) + "]";
-            case 8 -> any(List.of("r.flag", "has(r.flag)", "has(r.other)"));
+            case 8 -> "r.flag";
             case 9 -> "!(" + condition(depth - 1) + ")";
             default -> "(" + condition(depth - 1) + any(List.of(" && ", " || ")) + condition(depth - 1) + ")";
         };

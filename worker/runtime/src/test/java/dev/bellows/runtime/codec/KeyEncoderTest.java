@@ -2,9 +2,7 @@ package dev.bellows.runtime.codec;
 
 import static dev.bellows.runtime.Fixtures.row;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.bellows.fuzz.Fuzz;
 import dev.bellows.runtime.row.ValueKind;
 import dev.bellows.runtime.row.Values;
 import java.io.IOException;
@@ -37,7 +35,6 @@ class KeyEncoderTest {
         assertThat(HexFormat.of().formatHex(key.toBytes())).isEqualTo("01050762656c6c6f7773030400");
         assertThat(key.hash()).isEqualTo(0xD7EFAAA5043B1518L);
         assertThat(key.partition(24)).isEqualTo(20);
-        assertThat(KeyEncoder.decode(key.array(), 0, key.size())).containsExactly("bellows", 2L, null);
     }
 
     /** Each line has a key's bytes and its hash, for the value in the same place here. */
@@ -83,14 +80,6 @@ class KeyEncoderTest {
     }
 
     @Test
-    void damagedKeysGiveValuesOrSaySo() {
-        Fuzz.bytes(key("bellows"), key(List.of(new BigDecimal("1E+400"), Instant.EPOCH, Map.of("a", LocalDate.EPOCH))))
-                .allowing(IllegalArgumentException.class, "damaged")
-                .allowing(IllegalArgumentException.class, "format version")
-                .run(bytes -> KeyEncoder.decode(bytes, 0, bytes.length));
-    }
-
-    @Test
     void theStoredBitsOfKindsStayAsTheyAre() {
         var encoder = new KeyEncoder(List.of("a", "b"));
         encoder.encode(row("a", "x", "b", List.of()));
@@ -98,11 +87,6 @@ class KeyEncoderTest {
 
         assertThat(encoder.kindsSeen()).isEqualTo(0x40_06);
         assertThat(KeyKinds.of(0xFF_00, 1)).containsExactlyElementsOf(EnumSet.range(ValueKind.BOOL, ValueKind.MAP));
-    }
-
-    @Test
-    void refusesANewerVersion() {
-        assertThatThrownBy(() -> KeyEncoder.decode(new byte[] {2, 0}, 0, 2)).hasMessageContaining("version 2");
     }
 
     @Test

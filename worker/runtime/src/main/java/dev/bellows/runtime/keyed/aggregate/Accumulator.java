@@ -3,7 +3,7 @@ package dev.bellows.runtime.keyed.aggregate;
 import dev.bellows.model.graph.Aggregation;
 import org.jspecify.annotations.Nullable;
 
-/** One aggregate's running state, for many numbered groups. Nulls never reach it. */
+/** One aggregate's running state for one group of a stream. Nulls never reach it. */
 interface Accumulator {
     static Accumulator of(String field, Aggregation.Kind kind) {
         return switch (kind) {
@@ -13,19 +13,14 @@ interface Accumulator {
         };
     }
 
-    /** Makes room for groups numbered below this. */
-    void grow(int groups);
+    void add(Object value);
 
-    void add(int group, Object value);
-
-    /** The group's state as a record value. Shuffle data and stream state hold these. */
+    /** The state as a record value, which is how it is stored. */
     @Nullable
-    Object partial(int group);
+    Object partial();
 
-    void merge(int group, Object partial);
+    void merge(Object partial);
 
     @Nullable
-    Object result(int group);
-
-    long bytesUsed(int groups);
+    Object result();
 }

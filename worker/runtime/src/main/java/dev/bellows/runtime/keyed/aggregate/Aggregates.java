@@ -8,6 +8,7 @@ import dev.bellows.runtime.row.Schema;
 import dev.bellows.runtime.row.Values;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public final class Aggregates {
         for (int i = 0; i < group.length; i++) {
             Object argument = arguments[i];
             if (argument != null) {
-                group[i].add(0, argument);
+                group[i].add(argument);
             }
         }
         return toRow(group, Accumulator::partial);
@@ -48,44 +49,25 @@ public final class Aggregates {
         return toRow(oneGroup(state), Accumulator::result);
     }
 
+    /** A field that has been renamed starts afresh, even if only its letter case has changed. */
     private Accumulator[] oneGroup(Row state) {
-        Accumulator[] group = newAccumulators(1);
-        @Nullable Object[] partials = partialsIn(state);
+        var group = new Accumulator[names.size()];
         for (int i = 0; i < group.length; i++) {
-            Object partial = partials[i];
+            group[i] = Accumulator.of(names.name(i), kinds.get(i));
+            Object partial = state.get(names.name(i));
             if (partial != null) {
-                group[i].merge(0, partial);
+                group[i].merge(partial);
             }
         }
         return group;
     }
 
-    private Row toRow(Accumulator[] group, Reading reading) {
+    private Row toRow(Accumulator[] group, Function<Accumulator, @Nullable Object> value) {
         @Nullable Object[] values = new Object[group.length];
         for (int i = 0; i < values.length; i++) {
-            values[i] = reading.of(group[i], 0);
+            values[i] = value.apply(group[i]);
         }
         return new Row(names, values);
-    }
-
-    /** Either the partial or the result of a group. */
-    @FunctionalInterface
-    interface Reading {
-        @Nullable
-        Object of(Accumulator accumulator, int group);
-    }
-
-    List<String> names() {
-        return names.names();
-    }
-
-    Accumulator[] newAccumulators(int groups) {
-        var accumulators = new Accumulator[names.size()];
-        for (int i = 0; i < accumulators.length; i++) {
-            accumulators[i] = Accumulator.of(names.name(i), kinds.get(i));
-            accumulators[i].grow(groups);
-        }
-        return accumulators;
     }
 
     /** Works out every argument before any is added, so that a bad record changes nothing. */
@@ -105,15 +87,5 @@ public final class Aggregates {
 
     private static boolean needsNumbers(Aggregation.Kind kind) {
         return kind == Aggregation.Kind.SUM || kind == Aggregation.Kind.AVG;
-    }
-
-    /** A field that has been renamed starts afresh, even if only its letter case has changed. */
-    @Nullable
-    Object[] partialsIn(Row state) {
-        @Nullable Object[] partials = new Object[names.size()];
-        for (int i = 0; i < partials.length; i++) {
-            partials[i] = state.get(names.name(i));
-        }
-        return partials;
     }
 }

@@ -1,37 +1,25 @@
 package dev.bellows.runtime.keyed.aggregate;
 
-import java.util.Arrays;
-
 final class Counts implements Accumulator {
-    private long[] counts = new long[0];
+    private long count;
 
     @Override
-    public void grow(int groups) {
-        counts = Arrays.copyOf(counts, groups);
+    public void add(Object value) {
+        count++;
     }
 
     @Override
-    public void add(int group, Object value) {
-        counts[group]++;
+    public Object partial() {
+        return count;
     }
 
     @Override
-    public Object partial(int group) {
-        return counts[group];
+    public void merge(Object partial) {
+        count += (Long) partial;
     }
 
     @Override
-    public void merge(int group, Object partial) {
-        counts[group] += (Long) partial;
-    }
-
-    @Override
-    public Object result(int group) {
-        return counts[group];
-    }
-
-    @Override
-    public long bytesUsed(int groups) {
-        return (long) groups * Long.BYTES;
+    public Object result() {
+        return count;
     }
 }

@@ -2,11 +2,10 @@ package dev.bellows.runtime.keyed.aggregate;
 
 import dev.bellows.model.graph.Aggregation;
 import dev.bellows.runtime.row.BadRecordException;
+import dev.bellows.runtime.row.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.MathContext;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,9 @@ final class Sums implements Accumulator {
     private final String field;
     private final boolean averaging;
 
-    /** Each group's count, then its total: side by side, to be fetched together. */
-    private long[] cells = new long[0];
-
-    /** Empty until a group needs one. */
-    private @Nullable WideSum[] wide = new WideSum[0];
-
-    private long wideBytes;
+    private long count;
+    private long ints;
+    private @Nullable WideSum wide;
 
     Sums(String field, Aggregation.Kind kind) {
         this.field = field;
@@ -34,84 +29,65 @@ final class Sums implements Accumulator {
     }
 
     @Override
-    public void grow(int groups) {
-        cells = Arrays.copyOf(cells, 2 * groups);
-    }
-
-    @Override
-    public void add(int group, Object value) {
-        cells[2 * group]++;
+    public void add(Object value) {
+        count++;
         if (value instanceof Long number) {
-            addInt(group, number);
+            addInt(number);
         } else {
-            widen(group).add((Number) value);
+            widen().add((Number) value);
         }
     }
 
-    private void addInt(int group, long number) {
-        long total = cells[2 * group + 1];
-        long sum = total + number;
-        if (((total ^ sum) & (number ^ sum)) < 0) {
-            widen(group).add(number);
+    private void addInt(long number) {
+        long sum = ints + number;
+        if (((ints ^ sum) & (number ^ sum)) < 0) {
+            widen().add(number);
         } else {
-            cells[2 * group + 1] = sum;
+            ints = sum;
         }
     }
 
-    private WideSum widen(int group) {
-        if (group >= wide.length) {
-            wide = Arrays.copyOf(wide, cells.length / 2);
+    private WideSum widen() {
+        if (wide == null) {
+            wide = new WideSum();
         }
-        WideSum sum = wide[group];
-        if (sum == null) {
-            sum = new WideSum();
-            wide[group] = sum;
-            wideBytes += WideSum.HEAP_BYTES;
-        }
-        return sum;
-    }
-
-    private @Nullable WideSum wideOf(int group) {
-        return group < wide.length ? wide[group] : null;
+        return wide;
     }
 
     @Override
-    public @Nullable Object partial(int group) {
-        if (cells[2 * group] == 0) {
+    public @Nullable Object partial() {
+        if (count == 0) {
             return null;
         }
-        WideSum sum = wideOf(group);
-        if (sum == null && !averaging) {
-            return cells[2 * group + 1];
+        if (wide == null && !averaging) {
+            return ints;
         }
-        List<Object> parts = new ArrayList<>(List.of(cells[2 * group], cells[2 * group + 1]));
-        if (sum != null) {
-            parts.addAll(sum.parts());
+        List<Object> parts = new ArrayList<>(List.of(count, ints));
+        if (wide != null) {
+            parts.addAll(wide.parts());
         }
         return parts;
     }
 
     @Override
-    public void merge(int group, Object partial) {
+    public void merge(Object partial) {
         if (!(partial instanceof List<?> parts)) {
-            add(group, partial);
+            add(partial);
             return;
         }
-        cells[2 * group] += (Long) parts.get(0);
-        addInt(group, (Long) parts.get(1));
+        count += (Long) parts.get(0);
+        addInt((Long) parts.get(1));
         if (parts.size() > 2) {
-            widen(group).merge(parts.subList(2, parts.size()));
+            widen().merge(parts.subList(2, parts.size()));
         }
     }
 
     @Override
-    public @Nullable Object result(int group) {
-        long count = cells[2 * group];
+    public @Nullable Object result() {
         if (count == 0) {
             return null;
         }
-        WideSum sum = wideOf(group);
-        Number total = sum == null ? Long.valueOf(cells[2 * group + 1]) : sum.plus(cells[2 * group + 1]);
+        Number total = wide == null ? Long.valueOf(ints) : wide.plus(ints);
         if (averaging) {
             return average(total, count);
         }
@@ -124,13 +100,8 @@ final class Sums implements Accumulator {
 
     private static Number average(Number total, long count) {
         if (total instanceof BigDecimal decimal) {
-            return decimal.divide(BigDecimal.valueOf(count), MathContext.DECIMAL128);
+            return Values.divide(decimal, BigDecimal.valueOf(count));
         }
         return total.doubleValue() / count;
-    }
-
-    @Override
-    public long bytesUsed(int groups) {
-        return 2L * groups * Long.BYTES + wideBytes;
     }
 }

@@ -10,8 +10,6 @@ import java.util.List;
  * which all but hides the order in which they came.
  */
 final class WideSum {
-    static final int HEAP_BYTES = 96;
-
     private BigDecimal exact = BigDecimal.ZERO;
     private boolean hasDecimal;
     private boolean hasDouble;

@@ -5,11 +5,11 @@ import dev.bellows.runtime.row.SchemaCache;
 import java.util.List;
 
 /** Where some fields go in a record of a given shape: in their old place if it has them, or else at its end. */
-final class Widening {
+final class FieldPositions {
     final Schema schema;
     final int[] positions;
 
-    private Widening(Schema from, List<String> fields) {
+    private FieldPositions(Schema from, List<String> fields) {
         schema = from.with(fields);
         positions = new int[fields.size()];
         for (int i = 0; i < positions.length; i++) {
@@ -17,7 +17,7 @@ final class Widening {
         }
     }
 
-    static SchemaCache<Widening> by(List<String> fields) {
-        return new SchemaCache<>(from -> new Widening(from, fields));
+    static SchemaCache<FieldPositions> by(List<String> fields) {
+        return new SchemaCache<>(from -> new FieldPositions(from, fields));
     }
 }
