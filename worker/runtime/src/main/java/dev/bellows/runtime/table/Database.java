@@ -98,8 +98,11 @@ public final class Database implements Closeable {
             return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
         } catch (LinkageError e) {
             throw new SQLException(
-                    "DuckDB cannot start in this image: it needs glibc, libstdc++ and a folder that allows programs to run ("
-                            + (e.getCause() == null ? e : e.getCause()) + ")",
+                    "DuckDB's library cannot be loaded on %s %s. It runs on Linux with glibc and libstdc++, and on macOS on Arm (%s)"
+                            .formatted(
+                                    System.getProperty("os.name"),
+                                    System.getProperty("os.arch"),
+                                    e.getCause() == null ? e : e.getCause()),
                     e);
         }
     }

@@ -15,6 +15,9 @@ record MemoryBudget(long memoryBytes, int threads) {
     /** DuckDB overshoots its limit, because not all that it allocates is counted. */
     private static final double LARGEST_SHARE = 0.7;
 
+    /** With less, DuckDB cannot spill a large aggregate and partition its result. A task gets this if there is room. */
+    private static final long ENOUGH_TO_SPILL_BYTES = 128L << 20;
+
     private static final long SMALLEST_BYTES = 64L << 20;
     private static final long BYTES_PER_THREAD = 192L << 20;
 
@@ -32,9 +35,9 @@ record MemoryBudget(long memoryBytes, int threads) {
      */
     static MemoryBudget of(long limitBytes, long heapBytes, long taskHeapBytes, int cores) {
         double share = Math.min(LARGEST_SHARE, (double) taskHeapBytes / heapBytes);
-        double outsideHeap =
-                limitBytes - Math.min((double) heapBytes, EXPECTED_HEAP_SHARE * limitBytes) - OVERHEAD_BYTES;
-        long memory = Math.max(SMALLEST_BYTES, (long) (share * Math.min((double) heapBytes, outsideHeap)));
+        double outsideHeap = limitBytes - Math.min(heapBytes, EXPECTED_HEAP_SHARE * limitBytes) - OVERHEAD_BYTES;
+        double least = Math.max(SMALLEST_BYTES, Math.min(ENOUGH_TO_SPILL_BYTES, LARGEST_SHARE * outsideHeap));
+        long memory = (long) Math.max(least, share * Math.min(heapBytes, outsideHeap));
         return new MemoryBudget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
     }
 }

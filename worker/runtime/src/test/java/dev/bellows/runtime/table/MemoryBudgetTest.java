@@ -26,8 +26,16 @@ class MemoryBudgetTest {
 
     @Test
     void aSmallHeapBoundsARunOnALargeMachine() {
-        assertThat(MemoryBudget.of(65_536 * MI, 512 * MI, 128 * MI, 8).memoryBytes())
+        assertThat(MemoryBudget.of(65_536 * MI, 1024 * MI, 256 * MI, 8).memoryBytes())
+                .isEqualTo(256 * MI);
+    }
+
+    @Test
+    void aTaskGetsEnoughToSpillWhereverThereIsRoom() {
+        assertThat(MemoryBudget.of(8192 * MI, 256 * MI, 16 * MI, 8).memoryBytes())
                 .isEqualTo(128 * MI);
+        assertThat(inPod(512, 0.35).memoryBytes()).isEqualTo(128 * MI);
+        assertThat(inPod(256, 0.7).memoryBytes()).isEqualTo(64 * MI);
     }
 
     private static MemoryBudget inPod(long limitMi, double share) {
