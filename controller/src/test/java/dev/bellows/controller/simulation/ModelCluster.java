@@ -50,6 +50,7 @@ public final class ModelCluster {
     public Instant now = Instant.parse("2030-01-01T00:00:00Z");
     public int quota = Integer.MAX_VALUE;
     public int nodes = Integer.MAX_VALUE;
+    public int ticksToStop = 1;
     public ToIntFunction<TaskAssignment> ticksOfWork = task -> 1;
 
     /** The bytes that a task writes to a partition of each of its edges. */
@@ -125,7 +126,7 @@ public final class ModelCluster {
         delete(id);
     }
 
-    /** A running pod takes a tick to stop, and may still commit in it. One on a lost node never goes. */
+    /** A running pod takes some ticks to stop, and may still commit in the last. One on a lost node never goes. */
     void delete(PodId id) {
         Pod pod = pods.get(id);
         if (pod != null && (pod.seen.state() == PodState.RUNNING || pod.seen.state() == PodState.NODE_LOST)) {
@@ -184,6 +185,9 @@ public final class ModelCluster {
                 pod.seen = ObservedPod.of(pod.seen.id(), PodState.STARTING, now);
             } else if (state == PodState.RUNNING) {
                 boolean deleting = pod.seen.has(Mark.DELETING);
+                if (deleting && ++pod.stopping < ticksToStop) {
+                    continue;
+                }
                 work(pod);
                 if (deleting) {
                     vanish(pod.seen.id());
@@ -294,6 +298,7 @@ public final class ModelCluster {
         private final Graph graph;
         private ObservedPod seen;
         private int worked;
+        private int stopping;
 
         Pod(Action.StartPod request, Graph graph, ObservedPod seen) {
             this.request = request;

@@ -26,7 +26,7 @@ final class RandomGraphs {
         var builder = new RandomGraphs(random, scope);
         IntStream.range(0, 1 + random.nextInt(scope.vertices)).forEach(index -> builder.addVertex("v" + index));
         builder.spec.putArray("vertices").addAll(builder.vertices);
-        return builder.spec.put("slots", 1 + random.nextInt(10)).put("retries", random.nextInt(4));
+        return builder.spec.put("slots", 1 + random.nextInt(2 * scope.tasks)).put("retries", random.nextInt(4));
     }
 
     private void addVertex(String name) {

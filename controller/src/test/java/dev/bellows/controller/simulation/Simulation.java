@@ -54,6 +54,7 @@ final class Simulation {
         cluster.pieceBytes = (task, partition) ->
                 Math.floorMod(Objects.hash(seed, task.vertex(), partition), 4) == 0 ? 5_000 : 100L * task.index();
         cluster.store.schemas.roundsNeeded = vertex -> Math.max(0, Math.floorMod(Objects.hash(seed, vertex), 7) - 4);
+        cluster.ticksToStop = 1 + random.nextInt(5);
         cluster.listedBytes = Math.max(0, random.nextInt(5_000) - 500);
         limitRoom();
     }

@@ -35,9 +35,9 @@ record MemoryBudget(long memoryBytes, int threads) {
      */
     static MemoryBudget of(long limitBytes, long heapBytes, long taskHeapBytes, int cores) {
         double share = Math.min(LARGEST_SHARE, (double) taskHeapBytes / heapBytes);
-        double outsideHeap = limitBytes - Math.min(heapBytes, EXPECTED_HEAP_SHARE * limitBytes) - OVERHEAD_BYTES;
-        double least = Math.max(SMALLEST_BYTES, Math.min(ENOUGH_TO_SPILL_BYTES, LARGEST_SHARE * outsideHeap));
-        long memory = (long) Math.max(least, share * Math.min(heapBytes, outsideHeap));
+        long outsideHeap = limitBytes - Math.min(heapBytes, (long) (EXPECTED_HEAP_SHARE * limitBytes)) - OVERHEAD_BYTES;
+        long least = Math.max(SMALLEST_BYTES, Math.min(ENOUGH_TO_SPILL_BYTES, (long) (LARGEST_SHARE * outsideHeap)));
+        long memory = Math.max(least, (long) (share * Math.min(heapBytes, outsideHeap)));
         return new MemoryBudget(memory, (int) Math.max(1, Math.min(cores, memory / BYTES_PER_THREAD)));
     }
 }
