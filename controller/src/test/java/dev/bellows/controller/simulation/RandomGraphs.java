@@ -91,7 +91,11 @@ final class RandomGraphs {
             steps.addObject().putObject("read").put("path", "in.txt");
         } else if (join) {
             String type = routings.contains("Cartesian") ? "Inner" : pick("Inner", "Left");
-            steps.addObject().putObject("join").put("left", producers.get(0)).put("type", type);
+            steps.addObject()
+                    .putObject("join")
+                    .put("left", producers.get(0))
+                    .put("type", type)
+                    .put("rightPrefix", nameOf(vertex) + "_");
         } else {
             steps.addObject().putArray("select").add("k");
         }
