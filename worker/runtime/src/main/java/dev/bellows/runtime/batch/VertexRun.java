@@ -5,14 +5,12 @@ import dev.bellows.model.analysis.KeyCheck;
 import dev.bellows.model.analysis.VertexAnalysis;
 import dev.bellows.model.graph.Edge;
 import dev.bellows.model.graph.Expression;
-import dev.bellows.model.graph.Format;
 import dev.bellows.model.graph.Operation;
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.plan.Link;
 import dev.bellows.model.plan.VertexPlan;
 import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.StepColumns;
-import dev.bellows.model.schema.TableSchema;
 import dev.bellows.model.step.StepFacts;
 import dev.bellows.model.task.InputSlice;
 import dev.bellows.model.task.TaskReport;
@@ -20,21 +18,14 @@ import dev.bellows.runtime.batch.TaskSchemas.Agreement;
 import dev.bellows.runtime.commit.Commit;
 import dev.bellows.runtime.commit.StoreLayout;
 import dev.bellows.runtime.edge.EdgeReader;
-import dev.bellows.runtime.edge.RowOutput;
 import dev.bellows.runtime.edge.RowSpool;
 import dev.bellows.runtime.exec.Edges;
-import dev.bellows.runtime.exec.Operator;
 import dev.bellows.runtime.exec.Resources;
-import dev.bellows.runtime.exec.StepFailure;
-import dev.bellows.runtime.format.RecordWriters;
 import dev.bellows.runtime.row.CaseWarnings;
 import dev.bellows.runtime.step.Generator;
-import dev.bellows.runtime.step.RecordSteps;
 import dev.bellows.runtime.table.Database;
-import dev.bellows.runtime.table.KeySql;
 import dev.bellows.runtime.table.Table;
 import dev.bellows.runtime.table.TableWidening;
-import dev.bellows.runtime.user.ArrowStep;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,13 +48,12 @@ public final class VertexRun {
     private final TaskContext task;
     private final Edges badRecords;
     private final OutgoingEdges outgoing;
+    private final WriteSteps writes;
     private final KeyGuard keys;
     private final Map<String, EdgeReader> incoming = new HashMap<>();
     private final Map<Link, RowSpool> errors = new HashMap<>();
     private final Map<Step.Input, Integer> readers = new HashMap<>();
     private final Map<Step.Input, Records> given = new HashMap<>();
-    private final Map<String, FileSink> fileSinks = new HashMap<>();
-    private final Map<String, RowOutput> rowOutputs = new HashMap<>();
     private long recordsOut;
 
     public VertexRun(VertexPlan plan, TaskAccess access, TaskSchemas schemas, Resources resources) throws IOException {
@@ -85,6 +75,7 @@ public final class VertexRun {
                 badRecords::sendBad,
                 resources,
                 recordsIn -> access.showProgress(recordsIn + recordsOfEdges(), recordsOut));
+        this.writes = new WriteSteps(task, access);
         this.outgoing = new OutgoingEdges(access, plan.outputs(), database, resources);
         for (Link link : plan.inputs()) {
             incoming.put(link.edge().from(), resources.add(new EdgeReader(access, sliceOf(link), database)));
@@ -126,7 +117,7 @@ public final class VertexRun {
                         || link.edge().routing() == Edge.Routing.CARTESIAN)
                 .anyMatch(link -> !readerOf(link).areProducersIdle());
         return task.recordsIn() + recordsOfEdges() + recordsOut == 0
-                && fileSinks.values().stream().allMatch(sink -> sink.files().isEmpty())
+                && writes.files().values().stream().allMatch(List::isEmpty)
                 && !hasOwnProducers
                 && !task.hasMetDriftingFiles();
     }
@@ -160,10 +151,10 @@ public final class VertexRun {
                 && !copies.skippedWrites().contains(step.name())) {
             Records input = checked(step, inputs);
             if (uses == 0) {
-                return write(step, input);
+                return writes.write(step, input);
             }
-            output = SharedRecords.of(task, step.name(), admitted(step, input));
-            write(step, output);
+            output = SharedRecords.of(task, step.name(), writes.admitted(step, input));
+            writes.write(step, output);
         } else {
             output = outputOf(step, inputs);
         }
@@ -198,7 +189,7 @@ public final class VertexRun {
                     .slice(access.assignment().index(), access.assignment().count());
             return new RowRecords(task.database(), factsOf(step).output(List.of()), task.source(name, rows));
         } else if (operation instanceof Operation.Aggregate aggregate) {
-            return aggregate(step, aggregate, inputs);
+            return TableAggregate.of(task, plan, step, aggregate, ownInputs(step, inputs));
         } else if (operation instanceof Operation.Join join) {
             Table left = keys.owned(step, 0, inputs.get(0)).table();
             Table right = keys.owned(step, 1, inputs.get(1)).table();
@@ -209,7 +200,7 @@ public final class VertexRun {
             task.database().confineTo(access.localInputFiles());
             return new TableRecords(task, name, UserQuery.run(task, step, sql.query(), tables));
         } else if (factsOf(step).kind() == StepFacts.Kind.PROGRAM) {
-            return program(step, checked(step, inputs));
+            return ProgramRecords.of(task, step, access.userCode(), checked(step, inputs));
         }
         Records input = checked(step, inputs);
         return factsOf(step).kind() == StepFacts.Kind.WRITE
@@ -257,103 +248,6 @@ public final class VertexRun {
         return owned;
     }
 
-    private Records aggregate(Step step, Operation.Aggregate aggregate, List<Records> inputs) {
-        String name = step.name();
-        List<Records> owned = ownInputs(step, inputs);
-        List<TableSchema> uncombined = new ArrayList<>();
-        for (int i = 0; i < owned.size(); i++) {
-            uncombined.add(
-                    plan.isCombined(step.inputs().get(i))
-                            ? TableSchema.UNSEEN
-                            : owned.get(i).known());
-        }
-        task.refuse(name, factsOf(step).problems(List.of(TableSchema.unionOf(uncombined))));
-        List<Table> partials = new ArrayList<>();
-        for (int i = 0; i < owned.size(); i++) {
-            partials.add(
-                    plan.isCombined(step.inputs().get(i))
-                            ? owned.get(i).table()
-                            : PartialAggregates.of(
-                                    task,
-                                    name,
-                                    aggregate,
-                                    AggregateArguments.of(
-                                            task, name, "input " + i + " of " + name, aggregate, owned.get(i))));
-        }
-        Table all = TableWidening.union(task.database(), partials);
-        boolean isMerged =
-                partials.size() == 1 && !plan.isCombined(step.inputs().get(0));
-        return AggregateResults.of(
-                task, name, aggregate, isMerged ? all : PartialAggregates.merge(task, name, aggregate, all));
-    }
-
-    private Records program(Step step, Records input) throws IOException {
-        List<String> key = factsOf(step).key(0);
-        Records grouped = input;
-        if (!key.isEmpty()) {
-            Table table = task.settle("groups of " + step.name(), input.table());
-            key.forEach(field -> task.refuse(
-                    step.name(),
-                    ColumnChecks.incomparable(
-                            "the key '" + field + "'", table.schema().typeOf(field))));
-            grouped = new TableRecords(task, "groups of " + step.name(), KeySql.sorted(task.database(), table, key));
-        }
-        if (step.operation() instanceof Operation.Exec exec && exec.format() == Format.ARROW) {
-            return arrowProgram(step, exec, task.settle("input of " + step.name(), grouped.table()));
-        }
-        Operator operator = RecordSteps.program(step, plan.mode(), access.userCode());
-        return new RowRecords(task.database(), TableSchema.UNSEEN, task.apply(step.name(), operator, grouped.rows()));
-    }
-
-    private Records arrowProgram(Step step, Operation.Exec exec, Table input) throws IOException {
-        try {
-            return new TableRecords(
-                    task, step.name(), ArrowStep.run(step.name(), exec, access.userCode(), task.database(), input));
-        } catch (StepFailure e) {
-            // The program may have missed a column that only another task has met. An edge gives all tasks the same.
-            boolean followsStep = step.inputs().stream().anyMatch(each -> each.kind() == Step.Input.Kind.STEP);
-            throw followsStep && !Thread.currentThread().isInterrupted() ? task.unlessUnsettled(e) : e;
-        }
-    }
-
-    /** Those of the records that a write step can write, and so passes on. */
-    private Records admitted(Step step, Records input) {
-        Operator check;
-        if (step.operation() instanceof Operation.WriteFiles write) {
-            check = FileSink.mayReject(write, input.known()) ? FileSink.admitting(write) : null;
-        } else {
-            Format format = formatOf(step);
-            check = !RecordWriters.mayReject(format, input.known())
-                    ? null
-                    : (position, row, out) -> {
-                        RecordWriters.admit(format, row.schema());
-                        out.emit(row);
-                    };
-        }
-        return check == null
-                ? input
-                : new RowRecords(task.database(), input.known(), task.apply(step.name(), check, input.rows()));
-    }
-
-    private static Format formatOf(Step step) {
-        return step.operation() instanceof Operation.Print print
-                ? print.format()
-                : ((Operation.WriteTopic) step.operation()).format();
-    }
-
-    private long write(Step step, Records records) throws IOException {
-        if (step.operation() instanceof Operation.WriteFiles write) {
-            var sink = new FileSink(task, step.name(), write, access.targetOf(step));
-            fileSinks.put(step.name(), sink);
-            return sink.write(records);
-        }
-        RowOutput output = task.resources().add(new RowOutput(access, StoreLayout.outputOf(step)));
-        rowOutputs.put(StoreLayout.outputOf(step), output);
-        task.forEach(step.name(), admitted(step, records).rows(), output::add);
-        output.finish();
-        return output.sent().records();
-    }
-
     private long count(Step step, Records records) {
         return records.form() == Records.Form.TABLE
                 ? task.database().count(records.table())
@@ -392,15 +286,8 @@ public final class VertexRun {
 
     private Commit commit(@Nullable String digest, CaseWarnings caseWarnings) {
         Map<String, TaskReport.EdgeOutput> sent = outgoing.sent();
-        Map<String, Long> records = new HashMap<>();
-        rowOutputs.forEach((name, output) -> records.put(name, output.sent().records()));
+        Map<String, Long> records = new HashMap<>(writes.storedRecords());
         sent.forEach((consumer, output) -> records.put(StoreLayout.outputTo(consumer), output.records()));
-        Map<String, List<String>> files = new HashMap<>();
-        Map<String, String> emptyFiles = new HashMap<>();
-        fileSinks.forEach((step, sink) -> {
-            files.put(step, sink.files());
-            sink.emptyFile().ifPresent(name -> emptyFiles.put(step, name));
-        });
         var report = new TaskReport(
                 access.inputFileBytes()
                         + incoming.values().stream()
@@ -415,8 +302,9 @@ public final class VertexRun {
                         .findFirst()
                         .orElse(null),
                 digest);
-        var found = new Commit.Schemas(access.assignment().index(), outgoing.schemas(), schemas.found(), emptyFiles);
-        return new Commit(access.id(), report, files, records, found);
+        var found = new Commit.Schemas(
+                access.assignment().index(), outgoing.schemas(), schemas.found(), writes.emptyFiles());
+        return new Commit(access.id(), report, writes.files(), records, found);
     }
 
     private long recordsOfEdges() {
