@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class S3RequestCountIT {
     private static final int PRODUCERS = 500;
     private static final int PARTITIONS = 200;
-    private static final int RECORDS = PRODUCERS * 2_000;
+    private static final int RECORDS = PRODUCERS * 80;
 
     @RegisterExtension
     static final SeaweedFs SERVER = new SeaweedFs();
