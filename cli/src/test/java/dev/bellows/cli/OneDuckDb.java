@@ -29,6 +29,12 @@ public final class OneDuckDb implements AutoCloseable {
                 .get(0);
     }
 
+    /** Those of a Parquet file's columns that cannot hold a null. */
+    public List<String> requiredColumnsOf(Path file) throws SQLException {
+        return texts("SELECT name FROM parquet_schema('" + file
+                + "') WHERE repetition_type = 'REQUIRED' AND type IS NOT NULL");
+    }
+
     public List<String> rowsOf(Path file) throws SQLException {
         return texts("SELECT t::VARCHAR FROM (" + scan(file) + ") t");
     }

@@ -83,6 +83,7 @@ class ColumnTypesTest {
         assertThat(parts()).hasSize(2);
         for (Path part : parts()) {
             assertThat(duckDb.columnsOf(part).replace("'", "")).isEqualTo(type);
+            assertThat(duckDb.requiredColumnsOf(part)).isEmpty();
         }
         assertThat(duckDb.rowsOf(folder.resolve("out/part-*")))
                 .containsExactlyInAnyOrder("{'v': " + one + "}", "{'v': " + other + "}");
@@ -219,6 +220,35 @@ class ColumnTypesTest {
                 """.formatted(onError)));
 
         assertThat(result.out().lines()).as(result.err()).containsExactly("{\"half\":11.75}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"{sql: SELECT max(v) FROM input}, {write: {path: '-'}}", "{write: {path: out, format: Parquet}}"
+            })
+    void numbersThatNoDecimalHoldsAreNotTakenForText(String steps) {
+        cli.write("in/a.csv", "v\n0.30000000000000004\n1500.25\n900\n");
+        String squares = "{read: {path: in, columns: {v: Decimal}}}, {set: {v: r.v * r.v}}, ";
+
+        assertThat(run(1, squares + steps).err()).contains("the numbers in 'v' need more than 38 digits");
+        assertThat(run(1, squares + "{aggregate: {fields: {m: max(r.v)}}}, {write: {path: '-'}}")
+                        .out())
+                .contains("2250750.0625");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{aggregate: {fields: {m: max(r.id)}}}",
+                "{sql: FROM input}, {aggregate: {fields: {m: max(r.v)}}}"
+            })
+    void numbersInFolderNamesOrBehindAQueryAskForATypeToo(String steps) {
+        cli.write("in/id=9/a.csv", "v\n9\n");
+        cli.write("in/id=100/a.csv", "v\n100\n");
+
+        assertThat(run(1, "{read: {path: in}}, " + steps + ", {write: {path: '-'}}")
+                        .err())
+                .contains("declare it under `columns`");
     }
 
     @Test

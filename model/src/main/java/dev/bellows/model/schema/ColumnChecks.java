@@ -26,6 +26,15 @@ public final class ColumnChecks {
         return problems;
     }
 
+    /** For a column that goes to SQL or to Parquet, which would take such numbers for text. */
+    public static Optional<String> tooManyDigits(Column column) {
+        return column.type().anyLeaf(leaf -> leaf == ScalarType.LONG_DECIMAL)
+                ? Optional.of(
+                        "the numbers in '" + column.name() + "' need more than 38 digits together, which is the limit"
+                                + " for a decimal in SQL and Parquet: convert them with double() or string()")
+                : Optional.empty();
+    }
+
     /** For what is grouped or sorted. {@code what} names it for the user. */
     public static Optional<String> incomparable(String what, DataType type) {
         return type.anyLeaf(leaf -> leaf == ScalarType.IRREGULAR)
@@ -36,7 +45,7 @@ public final class ColumnChecks {
 
     public static Optional<String> unordered(String what, DataType type) {
         return type == ScalarType.NUMBERS_AS_TEXT
-                ? Optional.of(what + " is an undeclared CSV column that holds numbers, and as text 9 comes after 100:"
+                ? Optional.of(what + " is an undeclared column that holds numbers, and as text 9 comes after 100:"
                         + " declare it under `columns` as Int, Double or Decimal, or as String to keep that order")
                 : Optional.empty();
     }

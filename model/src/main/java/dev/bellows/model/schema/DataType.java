@@ -25,7 +25,9 @@ public sealed interface DataType
         /** The narrowest type for numbers with so many digits before and after the point. */
         public static DataType measured(long integerDigits, long scale) {
             long precision = Math.max(1, integerDigits + scale);
-            return precision > MAX_PRECISION ? ScalarType.MIXED : new Decimal((int) precision, (int) scale, true);
+            return precision > MAX_PRECISION
+                    ? ScalarType.LONG_DECIMAL
+                    : new Decimal((int) precision, (int) scale, true);
         }
 
         public int integerDigits() {

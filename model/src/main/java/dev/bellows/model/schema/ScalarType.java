@@ -37,6 +37,9 @@ public enum ScalarType implements DataType {
     TIMESTAMPTZ_NS(TypeFamily.TIMESTAMP),
     INTERVAL(TypeFamily.INTERVAL),
     JSON(TypeFamily.JSON),
+    /** Numbers that need more digits together than a decimal has. Steps keep them, and SQL and Parquet refuse them. */
+    LONG_DECIMAL(TypeFamily.MIXED, "JSON"),
+
     /** Bools, numbers and strings that no one type holds. */
     MIXED(TypeFamily.MIXED, "JSON"),
     /** Any other values that no one type holds. They have no order, and so can be no key. */
@@ -95,6 +98,11 @@ public enum ScalarType implements DataType {
     /** Whether every value of the type is an int in an expression. */
     public static boolean fitsLong(DataType type) {
         return isInteger(type) && ((ScalarType) type).valueBits < Long.SIZE;
+    }
+
+    /** Whether the values are held as JSON, and yet have an order. */
+    public static boolean isMixedScalar(DataType type) {
+        return type == MIXED || type == LONG_DECIMAL;
     }
 
     public static boolean isFloating(DataType type) {

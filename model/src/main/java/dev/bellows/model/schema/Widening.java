@@ -46,7 +46,7 @@ public final class Widening {
         if (one instanceof Struct a && other instanceof Struct b) {
             return struct(columns(a.fields(), true, b.fields(), true));
         }
-        if (one.family() == TypeFamily.NUMBER && other.family() == TypeFamily.NUMBER) {
+        if (isNumber(one) && isNumber(other)) {
             return number(one, other);
         }
         if (one.family() == TypeFamily.STRING && other.family() == TypeFamily.STRING) {
@@ -95,19 +95,26 @@ public final class Widening {
         if (ScalarType.isFloating(one) || ScalarType.isFloating(other)) {
             return ScalarType.DOUBLE;
         }
+        if (one == ScalarType.LONG_DECIMAL || other == ScalarType.LONG_DECIMAL) {
+            return ScalarType.LONG_DECIMAL;
+        }
         if (one instanceof ScalarType a && other instanceof ScalarType b) {
             boolean signed = a.isSigned() || b.isSigned();
             return Arrays.stream(ScalarType.values())
                     .filter(wide -> wide.valueBits() >= Math.max(a.valueBits(), b.valueBits()))
                     .filter(wide -> wide.isSigned() == signed)
                     .findFirst()
-                    .orElse(ScalarType.MIXED);
+                    .orElse(ScalarType.LONG_DECIMAL);
         }
         DataType wide = Decimal.measured(
                 Math.max(integerDigits(one), integerDigits(other)), Math.max(scale(one), scale(other)));
         return wide instanceof Decimal decimal && !isMeasured(one) && !isMeasured(other)
                 ? new Decimal(decimal.precision(), decimal.scale(), false)
                 : wide;
+    }
+
+    private static boolean isNumber(DataType type) {
+        return type.family() == TypeFamily.NUMBER || type == ScalarType.LONG_DECIMAL;
     }
 
     private static boolean isMeasured(DataType type) {
@@ -144,7 +151,7 @@ public final class Widening {
     }
 
     private static boolean isJsonScalar(DataType type) {
-        return type == ScalarType.MIXED
+        return ScalarType.isMixedScalar(type)
                 || type.family() == TypeFamily.BOOL
                 || type.family() == TypeFamily.NUMBER
                 || type.family() == TypeFamily.STRING;

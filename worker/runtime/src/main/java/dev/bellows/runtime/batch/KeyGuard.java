@@ -100,7 +100,7 @@ final class KeyGuard {
             task.refuse(plan.steps().get(0).name(), ColumnChecks.incomparable("the key '" + name + "'", type));
             DataType routed = routedType(field);
             boolean wasRespelt = routed != ScalarType.NULL
-                    && (type == ScalarType.JSON ? routed == ScalarType.MIXED : isTextOf(type, routed));
+                    && (type == ScalarType.JSON ? ScalarType.isMixedScalar(routed) : isTextOf(type, routed));
             String value = table.column(name);
             columns.add(Column.of(name, wasRespelt ? routed : type));
             values.add(

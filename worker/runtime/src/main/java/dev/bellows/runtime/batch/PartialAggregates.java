@@ -162,7 +162,7 @@ final class PartialAggregates {
         add(
                 name,
                 type,
-                type == ScalarType.MIXED
+                ScalarType.isMixedScalar(type)
                         ? "arg_" + function + "(" + value + ", " + KeySql.order(value, type) + ")"
                         : function + "(" + value + ")");
     }

@@ -2,6 +2,8 @@ package dev.bellows.runtime.batch;
 
 import dev.bellows.model.graph.Step;
 import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ColumnChecks;
+import dev.bellows.model.schema.DataType;
 import dev.bellows.model.schema.ScalarType;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.model.schema.TypeText;
@@ -73,14 +75,15 @@ final class UserQuery {
         var columns = new StringJoiner(", ").setEmptyValue("true AS " + Table.NO_COLUMNS);
         for (List<String> names : byFoldedName.values()) {
             // DuckDB leaves out the columns that a query does not use, so only one that uses this one fails.
-            String value = names.size() == 1
-                    ? table.column(names.get(0))
-                    : "error(%s || coalesce(left(%s::VARCHAR, 0), ''))::VARCHAR"
-                            .formatted(
-                                    Sql.literal(
-                                            "the fields " + String.join(" and ", names)
-                                                    + " differ only in case, which SQL cannot tell apart: rename one with set and select"),
-                                    table.column(names.get(0)));
+            String first = table.column(names.get(0));
+            Optional<String> problem = names.size() > 1
+                    ? Optional.of("the fields " + String.join(" and ", names)
+                            + " differ only in case, which SQL cannot tell apart: rename one with set and select")
+                    : ColumnChecks.tooManyDigits(
+                            Column.of(names.get(0), table.schema().typeOf(names.get(0))));
+            String value = problem.map(text -> "error(%s || coalesce(left(%s::VARCHAR, 0), ''))::%s"
+                            .formatted(Sql.literal(text), first, names.size() > 1 ? "VARCHAR" : "DOUBLE"))
+                    .orElse(first);
             columns.add(value + " AS " + TypeText.quoted(names.get(0)));
         }
         for (String name : namesOf(position)) {
@@ -111,18 +114,24 @@ final class UserQuery {
         return false;
     }
 
-    /** A record's own timestamp that only passes through the query keeps its zone for Parquet. */
     private Table withoutFiller(Table result) {
         List<Column> columns = result.schema().columns().stream()
                 .filter(column -> !column.name().startsWith(Table.NO_COLUMNS))
-                .map(column -> column.type() == ScalarType.TIMESTAMP
-                                && inputs.stream()
-                                        .anyMatch(input -> input.schema().typeOf(column.name()) == ScalarType.INSTANT)
-                        ? column.withType(ScalarType.INSTANT)
-                        : column)
+                .map(this::asInInput)
                 .toList();
         return result.project(
                 TableSchema.closed(columns), i -> result.column(columns.get(i).name()));
+    }
+
+    /** A column that only passes through the query keeps what SQL cannot say: a timestamp's zone, or that text holds numbers. */
+    private Column asInInput(Column column) {
+        DataType own = column.type() == ScalarType.TIMESTAMP
+                ? ScalarType.INSTANT
+                : column.type() == ScalarType.VARCHAR ? ScalarType.NUMBERS_AS_TEXT : column.type();
+        return inputs.stream()
+                        .anyMatch(input -> input.schema().typeOf(column.name()).equals(own))
+                ? column.withType(own)
+                : column;
     }
 
     private RuntimeException explained(DatabaseException failure) {

@@ -3,6 +3,8 @@ package dev.bellows.runtime.format;
 import dev.bellows.model.graph.ColumnType;
 import dev.bellows.model.graph.Operation.ReadFiles;
 import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.DataType;
+import dev.bellows.model.schema.ScalarType;
 import dev.bellows.model.schema.StepColumns;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.runtime.files.PartitionPaths;
@@ -55,8 +57,11 @@ final class FolderFields {
         for (Map.Entry<String, @Nullable Object> field : fields.entrySet()) {
             String name = field.getKey();
             if (schema.indexOf(name) < 0) {
-                all = all.with(
-                        Column.of(name, ValueSurvey.including(StepColumns.declared(typeOf(name)), field.getValue())));
+                boolean holdsNumber = !read.columns().containsKey(name)
+                        && field.getValue() instanceof String text
+                        && TextInput.looksLikeNumber(text);
+                DataType type = holdsNumber ? ScalarType.NUMBERS_AS_TEXT : StepColumns.declared(typeOf(name));
+                all = all.with(Column.of(name, ValueSurvey.including(type, field.getValue())));
             }
         }
         return all;

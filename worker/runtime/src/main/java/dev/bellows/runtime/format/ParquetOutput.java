@@ -1,6 +1,7 @@
 package dev.bellows.runtime.format;
 
 import dev.bellows.model.schema.Column;
+import dev.bellows.model.schema.ColumnChecks;
 import dev.bellows.model.schema.ScalarType;
 import dev.bellows.model.schema.TypeText;
 import dev.bellows.runtime.files.Compression;
@@ -30,7 +31,12 @@ public final class ParquetOutput {
                         "readers of Parquet cannot tell the field '%s' from one with %s: rename it with set and select"
                                 .formatted(column.name(), twin.startsWith("'") ? "the name " + twin : twin));
             }
-            columns.add(value(table.column(column.name()), column) + " AS " + TypeText.quoted(column.name()));
+            ColumnChecks.tooManyDigits(column).ifPresent(problem -> {
+                throw new IllegalArgumentException(problem);
+            });
+            // DuckDB marks a column as required if it can prove that it has no null, and parts would then differ.
+            String optional = "CASE WHEN random() < 2 THEN " + value(table.column(column.name()), column) + " END";
+            columns.add(optional + " AS " + TypeText.quoted(column.name()));
         }
         // A row group is put together in memory, several times over.
         long groupBytes = Math.min(MAX_ROW_GROUP_BYTES, database.memoryBytes() / 16);

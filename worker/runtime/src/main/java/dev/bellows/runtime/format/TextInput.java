@@ -93,8 +93,7 @@ public final class TextInput implements InputFile {
                 }
                 for (int i = 0; i < row.size(); i++) {
                     if (row.get(i) instanceof String text && !text.isEmpty()) {
-                        numbersOverOthers[i] +=
-                                text.length() < 40 && NUMBER.matcher(text).matches() ? 1 : -1;
+                        numbersOverOthers[i] += looksLikeNumber(text) ? 1 : -1;
                     }
                 }
             } catch (BadRecordException e) {
@@ -108,6 +107,10 @@ public final class TextInput implements InputFile {
             }
         }
         return TableSchema.closed(columns);
+    }
+
+    static boolean looksLikeNumber(String text) {
+        return text.length() < 40 && NUMBER.matcher(text).matches();
     }
 
     private Column columnOf(String name) {

@@ -60,7 +60,7 @@ public final class KeySql {
 
     /** What sorts as the value should. Among mixed values, bools come first, then numbers, then strings. */
     public static String order(String value, DataType type) {
-        if (type != ScalarType.MIXED) {
+        if (!ScalarType.isMixedScalar(type)) {
             return value;
         }
         return ("CASE WHEN %s IS NOT NULL THEN {"

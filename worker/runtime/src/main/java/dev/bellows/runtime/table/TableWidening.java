@@ -61,10 +61,10 @@ public final class TableWidening {
         if (from == ScalarType.NULL) {
             return Optional.of(Sql.cast("NULL", to));
         }
-        if (from.equals(to) || (from == ScalarType.MIXED && to == ScalarType.IRREGULAR)) {
+        if (from.equals(to) || (ScalarType.isMixedScalar(from) && to.family() == TypeFamily.MIXED)) {
             return Optional.of(value);
         }
-        if (to.family() == TypeFamily.MIXED) {
+        if (to.family() == TypeFamily.MIXED || from == ScalarType.LONG_DECIMAL) {
             return Optional.empty();
         }
         String each = Sql.variableFor(value);
