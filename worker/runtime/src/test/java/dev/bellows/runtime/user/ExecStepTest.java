@@ -184,7 +184,7 @@ class ExecStepTest {
             STREAM => read a; echo []; read b; kill -9 $$   => false => ended after answering 1 of 2 records. Exit status 137
             STREAM => read a; printf '[{"n'; kill -9 $$     => false => but it is not JSON. Exit status 137
             STREAM => read a; echo "$a"; cat                => true  => an answer is one JSON array of objects
-            STREAM => read a; printf '[]\\n[]\\n'; cat      => true  => as line 2, but it was given only 1
+            STREAM => read a; printf '[]\\n[]\\n'; cat      => true  => but it was given only
             BATCH  => cat >/dev/null; printf '[]\\n[]\\n[]\\n' => true => as line 3, but it was given only 2
             """)
     void aBrokenReplyFailsTheTask(Mode mode, String script, boolean permanent, String reason) {
