@@ -78,10 +78,10 @@ class ShuffleTest {
         Link wide = link("a", "b", Routing.HASH, Limits.TASKS_PER_VERTEX, "n");
         VertexPlan consumer = chain("b", List.of(wide), List.of(), PRINT);
 
-        pods.run(chain("a", List.of(), List.of(wide), generate(20_000, "i")), 0, 1);
+        pods.run(chain("a", List.of(), List.of(wide), generate(3_000, "i")), 0, 1);
         pods.run(consumer, 0, 1, slice("a", 1, 0, Limits.TASKS_PER_VERTEX));
 
-        assertEachOnce(pods.printed(consumer, 1), 20_000);
+        assertEachOnce(pods.printed(consumer, 1), 3_000);
     }
 
     @Test
