@@ -252,6 +252,24 @@ class ColumnTypesTest {
     }
 
     @Test
+    void largePlainFilesAreReadAlikeWhateverTheirLineEnds() {
+        List<String> lineEnds = List.of("\n", "\r\n", "\n", "\r\n");
+        for (int file = 0; file < lineEnds.size(); file++) {
+            cli.write(
+                    "in/" + file + ".csv",
+                    ("v,k\n" + "2,a-key-of-some-length\n".repeat(50_000)).replace("\n", lineEnds.get(file)));
+        }
+
+        Cli.Result result = run(
+                1,
+                "{read: {path: in, columns: {v: Int}}}, {sql: 'SELECT k, sum(v) AS v FROM input GROUP BY k'}, {write: {path: '-'}}");
+
+        assertThat(result.out().lines())
+                .as(result.err())
+                .containsExactly("{\"k\":\"a-key-of-some-length\",\"v\":400000}");
+    }
+
+    @Test
     void anEmptyResultIsAFileWithItsColumns() throws IOException, SQLException {
         parquet("a.parquet", "SELECT 1::SMALLINT AS id, DATE '2024-01-01' AS day");
 

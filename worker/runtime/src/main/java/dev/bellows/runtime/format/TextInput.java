@@ -162,7 +162,7 @@ public final class TextInput implements InputFile {
                 Optional<PlainText> run =
                         reader() == null ? Optional.empty() : open.copyPlainRecords(file, Long.MAX_VALUE);
                 if (run.isPresent()) {
-                    table.add(folderFields.addTo(scan(file, run.get())));
+                    table.addFile(file, files -> folderFields.addTo(scan(files, run.get())));
                     plainRecords += run.get().records();
                     rowsBeforeNextTry = Files.size(file) < MIN_RUN_BYTES ? ROWS_AFTER_SHORT_RUN : 1;
                 } else {
@@ -176,7 +176,7 @@ public final class TextInput implements InputFile {
         return plainRecords;
     }
 
-    private Table scan(Path file, PlainText run) {
+    private Table scan(List<Path> files, PlainText run) {
         List<Column> columns = new ArrayList<>();
         var types = new StringJoiner(", ", "{", "}");
         for (String name : run.columns()) {
@@ -191,7 +191,11 @@ public final class TextInput implements InputFile {
         TableSchema schema = TableSchema.closed(columns);
         String scan = ("FROM read_csv(%s, header = false, auto_detect = false, hive_partitioning = false, delim = %s,"
                         + " quote = %s, escape = %<s, columns = %s, max_line_size = 2000000, buffer_size = 4000000)")
-                .formatted(Sql.literal(file.toString()), Sql.literal(String.valueOf(run.delimiter())), quote, types);
+                .formatted(
+                        Sql.list(files.stream().map(Path::toString).toList()),
+                        Sql.literal(String.valueOf(run.delimiter())),
+                        quote,
+                        types);
         return new Table(scan, schema)
                 .project(
                         schema,

@@ -3,8 +3,10 @@ package dev.bellows.runtime.table;
 import dev.bellows.model.schema.TableSchema;
 import dev.bellows.runtime.row.Row;
 import dev.bellows.runtime.row.RowCursor;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,7 @@ public final class TableBuilder {
     private final List<Row> batch = new ArrayList<>();
     private final List<Table> parts = new ArrayList<>();
     private final List<RowAppender> appenders = new ArrayList<>();
+    private final List<Path> scanned = new ArrayList<>();
     private @Nullable RowAppender current;
     private long batchBytes;
     private long rows;
@@ -54,6 +57,18 @@ public final class TableBuilder {
         parts.add(part);
     }
 
+    /** Adds a file's rows, after those so far. Neighbouring files that are read alike share one scan. */
+    public void addFile(Path file, Function<List<Path>, Table> scan) {
+        flush();
+        if (!scanned.isEmpty() && parts.get(parts.size() - 1).equals(scan.apply(scanned))) {
+            parts.remove(parts.size() - 1);
+        } else {
+            scanned.clear();
+        }
+        scanned.add(file);
+        add(scan.apply(scanned));
+    }
+
     private void flush() {
         if (batch.isEmpty()) {
             return;
@@ -78,7 +93,9 @@ public final class TableBuilder {
         flush();
         List<TableSchema> schemas = new ArrayList<>(List.of(survey.schema()));
         parts.forEach(part -> schemas.add(part.schema()));
-        return TableWidening.union(database, parts, TableSchema.unionOf(schemas));
+        Table all = TableWidening.union(database, parts, TableSchema.unionOf(schemas));
+        // An aggregate over a union holds memory for each of its scans, and cannot spill that.
+        return !scanned.isEmpty() && parts.size() > 1 ? database.materialize(all) : all;
     }
 
     /** Frees the rows, after which the table that was built is of no use. */
